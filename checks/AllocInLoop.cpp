@@ -6,7 +6,7 @@ using namespace llvm;
 
 namespace xfer {
 
-using namespace flow;
+using namespace analysis;
 
 /// A benchmark's short sweep over sizes, with a timed loop for each. Device
 /// memory costs as much as some twenty of the smallest launches, so there is

@@ -8,7 +8,7 @@ using namespace llvm;
 
 namespace xfer {
 
-using namespace flow;
+using namespace analysis;
 
 /// A small upload returns at once. A small download drains its stream, which
 /// costs nothing only if the code waits for it anyway.
@@ -22,7 +22,7 @@ static bool isHarmless(const Copy &C, const Settings &Config) {
 
 static bool losesOverlap(const Copy &C) {
   return C.After.WorkOnOtherStream || (C.After.HostWork && !C.Legacy) ||
-         any_of(C.Loops, [](const Recurrence &R) { return R.In->Deals; });
+         any_of(C.Loops, [](const Recurrence &R) { return R.In->FanOut; });
 }
 
 static std::string message(const Copy &C, const Settings &Config) {

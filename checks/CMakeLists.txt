@@ -1,6 +1,9 @@
 add_subdirectory(analysis/ir)
 add_subdirectory(analysis/lower)
-add_subdirectory(analysis/flow)
+add_subdirectory(analysis/link)
+add_subdirectory(analysis/symbolic)
+add_subdirectory(analysis/engine)
+add_subdirectory(analysis/cuda)
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/checks/*.md)
 xfer_embed(Manual.inc ${pages})
@@ -20,4 +23,4 @@ add_library(xfer-checks STATIC
   UseInFlight.cpp
   Wording.cpp
   WrongDirection.cpp)
-target_link_libraries(xfer-checks PUBLIC xfer-flow)
+target_link_libraries(xfer-checks PUBLIC xfer-cuda)

@@ -13,16 +13,18 @@
 namespace xfer {
 
 #define CHECK(Name, Spelling, OnByDefault, Correctness, Summary)               \
-  void check##Name(const flow::Facts &Program, const Settings &Config,         \
+  void check##Name(const analysis::Facts &Program, const Settings &Config,     \
                    Findings &Out);
 #include "checks/Checks.def"
 
 using ChurnsBySite =
-    llvm::MapVector<const flow::Site *, llvm::SmallVector<const flow::Churn *>>;
+    llvm::MapVector<const analysis::Site *,
+                    llvm::SmallVector<const analysis::Churn *>>;
 
 /// What xfer-alloc-in-loop warns of: each acquisition, with a record for each
 /// loop that makes it costly.
-ChurnsBySite costlyChurns(const flow::Facts &Program, const Settings &Config);
+ChurnsBySite costlyChurns(const analysis::Facts &Program,
+                          const Settings &Config);
 
 } // namespace xfer
 

@@ -12,7 +12,7 @@ using namespace llvm;
 
 namespace xfer {
 
-using flow::Site;
+using analysis::Site;
 
 constexpr uint64_t LargeBytes = 256 << 20;
 /// How many further ways to one finding get a note.
@@ -26,13 +26,13 @@ Warning &Warning::note(const Site *Where, const Twine &Text) {
   return *this;
 }
 
-Warning &Warning::origin(const flow::Buffer &Memory, const Twine &Role) {
+Warning &Warning::origin(const analysis::Buffer &Memory, const Twine &Role) {
   Origin = Memory.Origin;
   return note(Origin ? Origin : Flagged.Where,
               Role + " " + describeOrigin(Memory));
 }
 
-Warning &Warning::repeats(const flow::Recurrence &In) {
+Warning &Warning::repeats(const analysis::Recurrence &In) {
   std::optional<uint64_t> Count = In.In->Iterations.Exactly;
   if (In.AtMostHere != Count)
     Count.reset();
@@ -42,7 +42,7 @@ Warning &Warning::repeats(const flow::Recurrence &In) {
                                                : Twine("this loop repeats it"));
 }
 
-Warning &Warning::repeats(const flow::Recurrences &Loops) {
+Warning &Warning::repeats(const analysis::Recurrences &Loops) {
   return Loops.empty() ? *this : repeats(Loops.front());
 }
 
@@ -62,7 +62,7 @@ Warning &Warning::highIf(bool Condition) {
   return *this;
 }
 
-Warning &Warning::size(const flow::Amount &Bytes) {
+Warning &Warning::size(const analysis::Amount &Bytes) {
   Result.Parameters.Bytes = Bytes.Exactly;
   return highIf(Bytes.Exactly >= LargeBytes);
 }
@@ -79,7 +79,7 @@ Warning &Warning::devices(std::optional<int> Source,
   return *this;
 }
 
-Warning &Warning::copy(const flow::Copy &Record) {
+Warning &Warning::copy(const analysis::Copy &Record) {
   Result.Parameters.Way = Record.Way;
   return size(Record.Bytes).memory(memoryWord(Record.hostSide()));
 }
@@ -100,7 +100,7 @@ static StringRef apiOf(StringRef Call) {
              : "library";
 }
 
-Warning &Findings::warn(const flow::Call &Flagged, const Twine &Message) {
+Warning &Findings::warn(const analysis::Call &Flagged, const Twine &Message) {
   Warning &New = Warnings.emplace_back();
   New.Flagged = Flagged;
   New.Result.Message = Message.str();
@@ -152,7 +152,7 @@ static std::string entering(const Site *Callee) {
 }
 
 /// The notes from \p Statement down to the flagged call.
-static std::vector<Note> wayDown(const flow::Call &Flagged,
+static std::vector<Note> wayDown(const analysis::Call &Flagged,
                                  const Site *Statement) {
   std::vector<Note> Notes;
   const Site *Inner = nullptr;

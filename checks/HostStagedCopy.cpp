@@ -4,9 +4,9 @@
 
 namespace xfer {
 
-using namespace flow;
+using namespace analysis;
 
-static std::string route(const Relay &R) {
+static std::string route(const StagedCopy &R) {
   if (R.Devices == Relation::Different)
     return describeRoute(R.FromDevice, R.ToDevice);
   return R.Devices == Relation::Same && R.ToDevice
@@ -14,7 +14,7 @@ static std::string route(const Relay &R) {
              : "from one device buffer to another";
 }
 
-static llvm::StringRef advice(const Relay &R) {
+static llvm::StringRef advice(const StagedCopy &R) {
   switch (R.Devices) {
   case Relation::Same:
     return "copy directly, with cudaMemcpyDeviceToDevice";
@@ -29,13 +29,21 @@ static llvm::StringRef advice(const Relay &R) {
   llvm_unreachable("every relation is handled");
 }
 
+/// Whether it runs because cudaDeviceCanAccessPeer said no. The answer may have
+/// been kept in a flag.
+static bool isFallback(const StagedCopy &R) {
+  return R.PeerAccessDenied ||
+         (R.Up->Peers->IsQueried &&
+          R.Up->Guard == OpaqueGuard{OpaqueGuard::Kind::StoredFlag});
+}
+
 void checkHostStagedCopy(const Facts &Program, const Settings &Config,
                          Findings &Out) {
   for (const Copy *C : Program.all(&Records::Copies))
     Out.approve(*C);
-  for (const Relay *R : Program.all(&Records::Relays)) {
+  for (const StagedCopy *R : Program.all(&Records::StagedCopies)) {
     const Copy &Up = *R->Up;
-    if (R->Examined || R->Fallback ||
+    if (R->Examined || isFallback(*R) ||
         (Up.Loops.empty() && Up.Bytes.isAtMost(Config.SmallStagedBytes)))
       continue;
     Warning &W =

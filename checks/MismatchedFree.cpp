@@ -1,13 +1,13 @@
 // xfer-mismatched-free: the wrong release, or one that comes too early.
 
 #include "checks/Checks.h"
-#include "llvm/ADT/DenseSet.h"
+#include <set>
 
 using namespace llvm;
 
 namespace xfer {
 
-using namespace flow;
+using namespace analysis;
 
 /// What releases memory of this kind. Kinds that share an answer may be mixed.
 static StringRef familyOf(Allocator Memory) {
@@ -82,14 +82,14 @@ void checkMismatchedFree(const Facts &Program, const Settings &,
                          Findings &Out) {
   // A test that may pick the right release is taken to rule out the wrong one,
   // which serves other memory.
-  DenseSet<std::pair<const Site *, uint32_t>> RightlyChosen;
+  std::set<std::pair<const Site *, OpaqueGuard>> RightlyChosen;
   for (const Release *R : Program.all(&Records::Releases))
-    if (R->Choice && !isMismatched(*R))
-      RightlyChosen.insert({R->Memory.Origin, *R->Choice});
+    if (R->Guard && !isMismatched(*R))
+      RightlyChosen.insert({R->Memory.Origin, *R->Guard});
 
   for (const Release *R : Program.all(&Records::Releases)) {
     if (isMismatched(*R)) {
-      if (!R->Choice || !RightlyChosen.contains({R->Memory.Origin, *R->Choice}))
+      if (!R->Guard || !RightlyChosen.contains({R->Memory.Origin, *R->Guard}))
         warnOfFamily(*R, Out);
     } else if (R->Registered) {
       warnOfRegistration(*R, Out);

@@ -6,7 +6,7 @@ using namespace llvm;
 
 namespace xfer {
 
-using namespace flow;
+using namespace analysis;
 
 static bool joinsTwoDevices(const Copy &C) {
   return C.NamesDevices ? C.Devices != Relation::Same

@@ -7,7 +7,7 @@ using namespace llvm;
 
 namespace xfer {
 
-using namespace flow;
+using namespace analysis;
 
 static bool isWasted(const Pinning &P, const Settings &Config) {
   if (!P.OnlyCopy || P.Shared ||

@@ -4,7 +4,7 @@
 
 namespace xfer {
 
-using namespace flow;
+using namespace analysis;
 
 void checkRegisterUntouched(const Facts &Program, const Settings &Config,
                             Findings &Out) {

@@ -26,7 +26,8 @@ StringRef Check::manual() const {
   llvm_unreachable("every check has a page");
 }
 
-std::vector<Finding> runCheck(const Check &Which, const flow::Facts &Program,
+std::vector<Finding> runCheck(const Check &Which,
+                              const analysis::Facts &Program,
                               const Settings &Config) {
   Findings Out;
   Which.Run(Program, Config, Out);

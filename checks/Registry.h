@@ -10,9 +10,9 @@
 #include <vector>
 
 namespace xfer {
-namespace flow {
+namespace analysis {
 struct Facts;
-} // namespace flow
+} // namespace analysis
 
 class Findings;
 
@@ -24,7 +24,7 @@ struct Check {
   bool OnByDefault;
   /// It finds wrong results, not lost time.
   bool Correctness;
-  void (*Run)(const flow::Facts &, const Settings &, Findings &);
+  void (*Run)(const analysis::Facts &, const Settings &, Findings &);
 
   /// The check's page of the manual, in Markdown.
   llvm::StringRef manual() const;
@@ -33,7 +33,8 @@ struct Check {
 llvm::ArrayRef<Check> allChecks();
 
 /// The findings of one check, one for each site, ordered by place.
-std::vector<Finding> runCheck(const Check &Which, const flow::Facts &Program,
+std::vector<Finding> runCheck(const Check &Which,
+                              const analysis::Facts &Program,
                               const Settings &Config);
 
 } // namespace xfer

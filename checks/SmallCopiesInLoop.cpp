@@ -6,7 +6,7 @@ using namespace llvm;
 
 namespace xfer {
 
-using namespace flow;
+using namespace analysis;
 
 /// The innermost loop whose copies could be merged.
 static const Recurrence *mergeableLoop(const Copy &C, const Settings &Config) {

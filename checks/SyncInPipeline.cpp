@@ -6,12 +6,12 @@ using namespace llvm;
 
 namespace xfer {
 
-using namespace flow;
+using namespace analysis;
 
 /// A loop that deals work over the streams of one device, and pays each time.
 static const Recurrence *pipeline(const Recurrences &Loops) {
   auto Found = find_if(Loops, [](const Recurrence &R) {
-    return R.In->Deals && !R.In->ChangesDevice && !R.Periodic;
+    return R.In->FanOut && !R.In->ChangesDevice && !R.Periodic;
   });
   return Found == Loops.end() ? nullptr : &*Found;
 }
@@ -21,7 +21,7 @@ static Warning &warn(Findings &Out, const Call &Stall, const Recurrence &In,
   return Out
       .warn(Stall, What + " in each iteration of a loop that deals work over "
                           "several streams, so they do not overlap")
-      .note(In.In->Deals, "this work goes to another stream each time")
+      .note(In.In->FanOut, "this work goes to another stream each time")
       .repeats(In);
 }
 
@@ -31,7 +31,7 @@ void checkSyncInPipeline(const Facts &Program, const Settings &,
     if (const Recurrence *In = pipeline(W->Loops))
       warn(Out, *W, *In, "this waits for the whole device")
           .advise("wait once, after the loop, or wait for one stream or event");
-    else if (W->Loops.empty() || !W->Loops.front().In->Deals)
+    else if (W->Loops.empty() || !W->Loops.front().In->FanOut)
       Out.approve(*W);
   }
 
@@ -40,7 +40,8 @@ void checkSyncInPipeline(const Facts &Program, const Settings &,
     // A plain copy within the device holds up streams, but not the host.
     bool HoldsHost = !C->Async && (C->Way == Direction::HostToDevice ||
                                    C->Way == Direction::DeviceToHost);
-    if (!In || !(HoldsHost || (C->Legacy && In->In->DealsToBlockingStreams))) {
+    if (!In ||
+        !(HoldsHost || (C->Legacy && In->In->FansOutToBlockingStreams))) {
       Out.approve(*C);
       continue;
     }

@@ -6,7 +6,7 @@ using namespace llvm;
 
 namespace xfer {
 
-using namespace flow;
+using namespace analysis;
 
 static StringRef message(const Race &R) {
   switch (R.How) {

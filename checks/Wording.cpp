@@ -20,11 +20,11 @@ std::string describeBytes(uint64_t Bytes) {
   return Bytes == 1 ? "1 byte" : std::to_string(Bytes) + " bytes";
 }
 
-std::string ofSize(const flow::Amount &Bytes) {
+std::string ofSize(const analysis::Amount &Bytes) {
   return Bytes.Exactly ? " of " + describeBytes(*Bytes.Exactly) : "";
 }
 
-std::string describeOrigin(const flow::Buffer &Memory) {
+std::string describeOrigin(const analysis::Buffer &Memory) {
   std::string Name = quoted(Memory.Name);
   if (!Memory.Origin)
     return "belongs to a " + Name + ", whose allocator decides where it lives";
@@ -46,7 +46,7 @@ std::string describeRoute(std::optional<int> From, std::optional<int> To) {
   return "from " + Name(From) + " to " + Name(To);
 }
 
-StringRef memoryWord(const flow::Buffer &Memory) {
+StringRef memoryWord(const analysis::Buffer &Memory) {
   constexpr StringLiteral Words[] = {"", "pageable", "pinned", "managed",
                                      "device"};
   return Memory.Registered ? "registered"

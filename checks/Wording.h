@@ -3,7 +3,7 @@
 #ifndef XFER_CHECKS_WORDING_H
 #define XFER_CHECKS_WORDING_H
 
-#include "checks/analysis/flow/Facts.h"
+#include "checks/analysis/cuda/Facts.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace xfer {
@@ -12,13 +12,13 @@ std::string quoted(llvm::StringRef Name);
 /// "4 bytes", "1.5 MiB".
 std::string describeBytes(uint64_t Bytes);
 /// " of 4 MiB", or nothing if the size is not known.
-std::string ofSize(const flow::Amount &Bytes);
+std::string ofSize(const analysis::Amount &Bytes);
 /// "is allocated here by 'malloc'", to follow the name of a buffer's role.
-std::string describeOrigin(const flow::Buffer &Memory);
+std::string describeOrigin(const analysis::Buffer &Memory);
 /// "from GPU 0 to GPU 1", or "from one GPU to another".
 std::string describeRoute(std::optional<int> From, std::optional<int> To);
 /// The word for Pattern::Memory.
-llvm::StringRef memoryWord(const flow::Buffer &Memory);
+llvm::StringRef memoryWord(const analysis::Buffer &Memory);
 
 } // namespace xfer
 

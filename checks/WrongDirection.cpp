@@ -6,7 +6,7 @@ using namespace llvm;
 
 namespace xfer {
 
-using namespace flow;
+using namespace analysis;
 
 /// In the order of Direction, whose low bit says that the destination is on the
 /// device, and whose next bit that the source is.

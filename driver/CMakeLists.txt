@@ -62,7 +62,7 @@ add_library(xfer-driver STATIC
   session/Unit.cpp
   session/Workers.cpp)
 target_link_libraries(xfer-driver
-  PUBLIC xfer-checks xfer-flow xfer-lower xfer-ir xfer-clang)
+  PUBLIC xfer-checks xfer-cuda xfer-lower xfer-ir xfer-clang)
 
 # A unity build joins only the files of one folder. So the clang-tidy module
 # can take what it needs from this library, and not the command-line options.

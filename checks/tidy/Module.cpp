@@ -1,7 +1,7 @@
 // The checks as a module for `clang-tidy --load`. They run on the AST that
 // clang-tidy has built, and leave filters and NOLINT comments to it.
 
-#include "checks/analysis/flow/Analysis.h"
+#include "checks/analysis/cuda/Analysis.h"
 #include "checks/analysis/lower/Lower.h"
 #include "clang-tidy/ClangTidyCheck.h"
 #include "clang-tidy/ClangTidyModule.h"
@@ -37,7 +37,7 @@ private:
   driver::ConfigFinder Configs;
   const Config *MainRules = nullptr;
   ir::Module IR;
-  std::optional<flow::Facts> Program;
+  std::optional<analysis::Facts> Program;
 };
 
 /// Clang drops `__managed__` from CUDA, which would make such a variable look
@@ -131,7 +131,7 @@ llvm::Error UnitAnalysis::analyse(ASTContext &AST) {
   if (!Rules->excludes(File))
     llvm::thread(StackBytes, [&] {
       IR = lower::lowerTranslationUnit(AST, {.Wrappers = Rules->Wrappers});
-      Program = flow::analyse({&IR});
+      Program = analysis::analyse({&IR});
     }).join();
   return llvm::Error::success();
 }

@@ -1,7 +1,7 @@
 // Links modules and runs the checks, or recalls what that gave before.
 
 #include "driver/session/Analysis.h"
-#include "checks/analysis/flow/Analysis.h"
+#include "checks/analysis/cuda/Analysis.h"
 #include "checks/analysis/ir/Serialization.h"
 #include "driver/BuildInfo.h"
 #include "driver/cache/FindingRecord.h"
@@ -15,7 +15,7 @@ using namespace llvm;
 namespace xfer::driver {
 
 /// Runs each check once for every tuning that some file wants it with.
-static std::vector<Finding> runChecks(const flow::Facts &Program,
+static std::vector<Finding> runChecks(const analysis::Facts &Program,
                                       const ConfigMap &Configs) {
   DenseSet<const Config *> Distinct(from_range, make_second_range(Configs));
   std::vector<Finding> Found;
@@ -39,10 +39,10 @@ static std::vector<Finding> runChecks(const flow::Facts &Program,
 
 static Analysis analyseAfresh(ArrayRef<const ir::Module *> Modules,
                               const ConfigMap &Configs) {
-  flow::Facts Program = flow::analyse(Modules);
+  analysis::Facts Program = analysis::analyse(Modules);
   return {runChecks(Program, Configs),
           {{"programs", Program.Stats.Programs},
-           {"entry points", Program.Stats.Roots},
+           {"entry points", Program.Stats.Starts},
            {"interpreter steps", Program.Stats.Steps},
            {"cut by recursion", Program.Stats.RecursionCuts},
            {"cut by the work budget", Program.Stats.BudgetCuts}}};

@@ -1,0 +1,15 @@
+add_library(xfer-cuda STATIC
+  Analysis.cpp
+  Buffers.cpp
+  Devices.cpp
+  FactsPrinter.cpp
+  Guards.cpp
+  Lifetime.cpp
+  Model.cpp
+  Origins.cpp
+  Provenance.cpp
+  Registrations.cpp
+  Repetition.cpp
+  Staging.cpp
+  StreamOrder.cpp)
+target_link_libraries(xfer-cuda PUBLIC xfer-engine)

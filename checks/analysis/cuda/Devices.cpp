@@ -1,0 +1,153 @@
+// Two devices differ if the program computes them differently, unless one of
+// them is imprecise or a choice.
+
+#include "checks/analysis/cuda/Devices.h"
+#include "checks/analysis/engine/Widening.h"
+
+using namespace llvm;
+
+namespace xfer::analysis {
+
+void DeviceState::join(const DeviceState &Other, Joiner &Both) {
+  Current = Both.pick(Current, Other.Current);
+  for (auto [Mine, Theirs] : zip(OfParents, Other.OfParents))
+    Mine = Both.pick(Mine, Theirs);
+}
+
+bool DeviceState::widen(const DeviceState &Back, Widening &Guess) {
+  return Guess.widen(Current, Back.Current);
+}
+
+void DeviceState::print(Printer &Out) const {
+  Out.line("device") << Out.text(Current) << '\n';
+}
+
+Devices::Devices(Machine &M, ProgramKnowledge &Program, Origins &Known,
+                 Repetition &Loops)
+    : Property(M, {M.startsAtMain() ? M.A.Zero : M.A.unknown()}),
+      Program(Program), Known(Known), Loops(Loops) {}
+
+std::optional<int> Devices::ordinal(Value Device) const {
+  return Device ? M.path().range(Device).single() : std::nullopt;
+}
+
+Value Devices::deviceOf(const Pointee &Pointer) {
+  Value Device = nullptr;
+  for (const Target &T : Pointer.Targets) {
+    const Provenance &Buffer = Known[T.Object];
+    Value Own = H.forInstance(Homes.lookup(T.Object), T);
+    if (!Own && Buffer.Device)
+      Own = A.number(*Buffer.Device);
+    if (!Own || Buffer.Lives != Residence::Device)
+      return nullptr;
+    Device = A.select(T.Guard, Own, Device);
+  }
+  return Pointer.MayBeOther ? nullptr : M.path().refine(Device);
+}
+
+Relation Devices::compare(Value X, Value Y) {
+  if (!X || !Y)
+    return Relation::Unclear;
+  Value Gap = M.path().refine(A.subtract(X, Y));
+  if (auto Equal = M.path().range(A.isZero(Gap)).single())
+    return *Equal ? Relation::Same : Relation::Different;
+  bool IsChoice = any_of(
+      Gap->Terms, [](const Term &T) { return T.Of->Is == Atom::Kind::Select; });
+  return Gap->has(IsImprecise) || IsChoice ? Relation::Unclear
+                                           : Relation::Different;
+}
+
+Relation Devices::compare(const Pointee &X, const Pointee &Y) {
+  Relation Result = compare(deviceOf(X), deviceOf(Y));
+  if (Result == Relation::Unclear && X.only() && Y.only() &&
+      areOfDifferentIterations(*X.only(), *Y.only()))
+    return Relation::Different;
+  return Result;
+}
+
+/// Whether a loop over devices made the two in different iterations, however
+/// their indices were found.
+bool Devices::areOfDifferentIterations(const Target &X, const Target &Y) {
+  const Provenance &First = Known[X.Object], &Second = Known[Y.Object];
+  if (!First.OnePerDevice || !Second.OnePerDevice)
+    return false;
+  ArrayRef<Value> Left = X.Base->atom()->Operands,
+                  Right = Y.Base->atom()->Operands;
+  if (Homes.contains(X.Object) && Homes.contains(Y.Object)) {
+    // Of the indices of an object, the one that chose its device.
+    auto Index = [&](ObjectId Id, ArrayRef<Value> Instance) -> Value {
+      for (auto [Binder, Setting] : zip(H[Id].Base->atom()->Operands, Instance))
+        if (variesWith(Homes[Id], Binder))
+          return Setting;
+      return nullptr;
+    };
+    return Index(X.Object, Left) != Index(Y.Object, Right);
+  }
+  // Two entries of one table that only this loop fills.
+  return H[X.Object].Key == H[Y.Object].Key && First.SoleOrigin &&
+         !First.SeveralPerDevice && X.Base->atom(Atom::Kind::Initial) &&
+         Y.Base->atom(Atom::Kind::Initial) && Left[0] == Right[0] &&
+         Left[1] != Right[1];
+}
+
+void Devices::select(Value Device) {
+  editState().Current = Device;
+  for (auto [Open, Record] : Loops.open())
+    if (variesWith(Device, Open.Counter)) {
+      Record.ChangesDevice = true;
+      Record.OverDevices |= !cyclesWith(Device, Open.Counter);
+    }
+}
+
+void Devices::enablePeer(const ir::Instruction &I, Value Peer) {
+  Program.Enabled.insert(&I);
+  std::pair Pair{ordinal(current()), ordinal(Peer)};
+  if (I.Memory == Allocator::Pool)
+    Program.Peers.Pools = true;
+  else if (!is_contained(Program.Peers.Pairs, Pair))
+    Program.Peers.Pairs.push_back(Pair);
+}
+
+Value Devices::askAboutPeer() {
+  return AllAnswersYes
+      .emplace_back(A.unknown(IsAnswer, Range::boolean()), A.One)
+      .first;
+}
+
+bool Devices::isPeerAccessDenied() {
+  return any_of(M.path().facts(), [&](const Conditions::Fact &F) {
+    return F.Shape->has(IsAnswer) &&
+           (F.Shape->has(IsImprecise) ||
+            !A.substitute(F.Shape, AllAnswersYes)->Bounds.isWithin(F.Bounds));
+  });
+}
+
+void Devices::on(const event::Allocate &E) {
+  Homes[E.Object] = current();
+  Provenance &New = Known[E.Object];
+  if (New.Lives == Residence::Device)
+    New.Device = ordinal(current());
+  for (Value Binder : A.Binders)
+    (variesWith(current(), Binder) ? New.OnePerDevice : New.SeveralPerDevice) =
+        true;
+}
+
+void Devices::on(const event::BeginThread &) {
+  DeviceState &Now = editState();
+  Now.OfParents.push_back(std::exchange(Now.Current, A.unknown()));
+}
+
+void Devices::on(const event::EndThread &) {
+  DeviceState &Now = editState();
+  Now.Current =
+      Now.OfParents.empty() ? A.unknown() : Now.OfParents.pop_back_val();
+}
+
+void Devices::on(const event::UnknownCall &E) {
+  if (E.Callee.EnablesPeers)
+    Program.Peers.Pairs.emplace_back();
+  if (E.Callee.ChangesDevice)
+    editState().Current = A.unknown();
+}
+
+} // namespace xfer::analysis

@@ -1,0 +1,59 @@
+// The current device, the device of each buffer, and peer access.
+
+#ifndef XFER_CHECKS_ANALYSIS_CUDA_DEVICES_H
+#define XFER_CHECKS_ANALYSIS_CUDA_DEVICES_H
+
+#include "checks/analysis/cuda/Origins.h"
+#include "checks/analysis/cuda/Repetition.h"
+
+namespace xfer::analysis {
+
+struct DeviceState {
+  Value Current;
+  /// Those of the threads that started the current one, outermost first.
+  llvm::SmallVector<Value, 1> OfParents;
+
+  void join(const DeviceState &Other, Joiner &Both);
+  bool widen(const DeviceState &Back, Widening &Guess);
+  void print(Printer &Out) const;
+};
+
+class Devices : Property<DeviceState> {
+public:
+  Devices(Machine &M, ProgramKnowledge &Program, Origins &Known,
+          Repetition &Loops);
+
+  Value current() const { return state().Current; }
+  /// Null unless \p Pointer leads to device memory whose device is known.
+  Value deviceOf(const Pointee &Pointer);
+  std::optional<int> ordinal(Value Device) const;
+  Relation compare(Value X, Value Y);
+  /// How the devices of two buffers of device memory are related.
+  Relation compare(const Pointee &X, const Pointee &Y);
+
+  void select(Value Device);
+  void enablePeer(const ir::Instruction &I, Value Peer);
+  /// Gives the answer of cudaDeviceCanAccessPeer.
+  Value askAboutPeer();
+  /// Whether the current path is not taken if all those answers are yes.
+  bool isPeerAccessDenied();
+
+  void on(const event::Allocate &E);
+  void on(const event::BeginThread &);
+  void on(const event::EndThread &);
+  void on(const event::UnknownCall &E);
+
+private:
+  bool areOfDifferentIterations(const Target &X, const Target &Y);
+
+  ProgramKnowledge &Program;
+  Origins &Known;
+  Repetition &Loops;
+  /// The device that was current when each object was allocated.
+  llvm::DenseMap<ObjectId, Value> Homes;
+  Substitution AllAnswersYes;
+};
+
+} // namespace xfer::analysis
+
+#endif

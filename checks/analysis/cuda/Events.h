@@ -1,0 +1,88 @@
+// The CUDA operations, as `Model` tells them to the properties. The engine's
+// own events are in engine/Domain.h.
+
+#ifndef XFER_CHECKS_ANALYSIS_CUDA_EVENTS_H
+#define XFER_CHECKS_ANALYSIS_CUDA_EVENTS_H
+
+#include "checks/analysis/cuda/Facts.h"
+#include "checks/analysis/engine/Domain.h"
+
+namespace xfer::analysis::event {
+
+/// Memory, a stream or an event is made.
+struct Allocate {
+  const ir::Instruction &At;
+  ObjectId Object;
+  Value Size;
+};
+
+/// A container's buffer is about to get a new size.
+struct Resize {
+  const ir::Instruction &At;
+  const Target &Data;
+  Value Size;
+};
+
+struct Release {
+  const ir::Instruction &At;
+  const Pointee &Freed;
+  const analysis::Release &Record;
+};
+
+struct Unregister {
+  const ir::Instruction &At;
+  Value Pointer;
+  const Pointee &Host;
+};
+
+struct Transfer {
+  struct Side {
+    Value Pointer;
+    Pointee At;
+  };
+
+  const ir::Instruction &At;
+  Copy &Record;
+  Side To, From;
+  /// Null if the copy is strided.
+  Value Size;
+  Value Stream;
+
+  bool isDownload() const { return Record.Way == Direction::DeviceToHost; }
+  bool isUpload() const { return Record.Way == Direction::HostToDevice; }
+  const Pointee &host() const { return isDownload() ? To.At : From.At; }
+};
+
+struct Launch {
+  const ir::Instruction &At;
+  Value Stream;
+  /// What its arguments lead to, other than device memory.
+  llvm::ArrayRef<Target> HostMemory;
+};
+
+/// The host waits for a stream or an event, or with no handle for the device.
+struct Wait {
+  const ir::Instruction &At;
+  Value Handle;
+  /// A query has waited unless this holds.
+  Value Unless = nullptr;
+};
+
+/// A stream or an event comes after the work that another has so far.
+struct Order {
+  const ir::Instruction &At;
+  Value Follower, Leader;
+};
+
+struct Capture {
+  bool Begins;
+};
+
+/// The start has ended. Each property adds its records to \p Out.
+struct Finish {
+  Records &Out;
+};
+
+} // namespace xfer::analysis::event
+
+#endif

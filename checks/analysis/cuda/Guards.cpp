@@ -1,0 +1,32 @@
+// Reads the guard off the conditions of the path.
+
+#include "checks/analysis/cuda/Guards.h"
+
+using namespace llvm;
+
+namespace xfer::analysis {
+
+static bool testsStoredFlag(const Conditions::Fact &F) {
+  const Atom *Test = F.Shape->atom(Atom::Kind::Equals);
+  if (!Test && !F.Bounds.single())
+    return false;
+  Value Tested = Test ? Test->Operands[0] : F.Shape;
+  return Tested->atom(Atom::Kind::Initial) && !Tested->has(IsPointer);
+}
+
+std::optional<OpaqueGuard> Guards::guard() const {
+  if (any_of(M.path().facts(), testsStoredFlag))
+    return OpaqueGuard{OpaqueGuard::Kind::StoredFlag};
+  if (any_of(M.path().facts(), [&](const Conditions::Fact &F) {
+        return F.Shape->has(IsImprecise) && F.Shape->Birth > LastWork;
+      }))
+    return OpaqueGuard{OpaqueGuard::Kind::Computed, LastWork};
+  return std::nullopt;
+}
+
+void Guards::on(const event::Allocate &E) {
+  if (E.At.Memory != Allocator::Container)
+    LastWork = M.A.now();
+}
+
+} // namespace xfer::analysis

@@ -1,0 +1,185 @@
+// The records of churn are made at the end of each iteration, and those of
+// pinned memory at the end of the start.
+
+#include "checks/analysis/cuda/Lifetime.h"
+
+using namespace llvm;
+
+namespace xfer::analysis {
+
+void LifetimeState::join(const LifetimeState &Other, Joiner &Both) {
+  Allocated.join(Other.Allocated, Both, ObjectValues::IfUnallocated::Zero);
+  Released.join(Other.Released, Both, ObjectValues::IfUnallocated::Zero);
+}
+
+bool LifetimeState::widen(const LifetimeState &Back, Widening &Guess) {
+  for (ObjectId Id : Guess.carried())
+    Allocated.set(Id, Guess.values().One);
+  // What an iteration releases of the rest is another element each time.
+  return Allocated.widen(Back.Allocated, Guess) || !Guess.carried().empty();
+}
+
+void LifetimeState::print(Printer &Out) const {
+  Allocated.print(Out, "allocated");
+  Released.print(Out, "released");
+}
+
+Lifetime::Lifetime(Machine &M, Origins &Known, Repetition &Loops)
+    : Property(M), Known(Known), Loops(Loops), Acquisitions(M.Output),
+      Transfers(M.Output), Outlasted(M.Output), Churns(M.Output) {}
+
+Range Lifetime::isLive(const State &S, ObjectId Id) const {
+  if (H[Id].Is == Object::Kind::Heap) {
+    Value Allocated = stateIn(S).Allocated.get(Id);
+    return Allocated ? S.Path.range(Allocated) : Range::of(0);
+  }
+  Value Released = stateIn(S).Released.get(Id);
+  return Released ? S.Path.range(A.negate(Released)) : Range::of(1);
+}
+
+bool Lifetime::isReferenced(const State &S, ObjectId Id) const {
+  return H.isReferenced(
+      S, Id, [&](ObjectId Holder) { return isLive(S, Holder).High != 0; });
+}
+
+void Lifetime::acquire(ObjectId Id, Value Size, bool IsRegistration) {
+  Loops.findRecurrences(
+      Acquisitions.add({Id, IsRegistration, Size, Known.amount(Size)}).Loops);
+}
+
+void Lifetime::beginRegistration(ObjectId Id, Value Size) {
+  editState().Allocated.set(Id, A.One);
+  acquire(Id, Size, /*IsRegistration=*/true);
+}
+
+void Lifetime::end(ObjectId Id, const Call &Release) {
+  if (H[Id].Is == Object::Kind::Heap)
+    editState().Allocated.set(Id, A.Zero);
+  else
+    editState().Released.set(Id, A.One);
+  LastRelease[Id] = Release;
+}
+
+void Lifetime::noteTransfer(ObjectId Id, const Copy &Record, bool MayRepeat) {
+  Transfers.add({Id, &Record, MayRepeat});
+}
+
+void Lifetime::on(const event::Allocate &E) {
+  editState().Allocated.set(E.Object, A.One);
+  if (E.At.Memory >= Allocator::Pinned && E.At.Memory <= Allocator::Pool)
+    acquire(E.Object, E.Size, /*IsRegistration=*/false);
+}
+
+/// A loop that frees one of several frees them all in the end.
+void Lifetime::on(const event::Release &E) {
+  if (E.At.Memory != Allocator::Container)
+    for (const Target &T : E.Freed.Targets)
+      end(T.Object, E.Record);
+}
+
+void Lifetime::on(const event::Forget &E) {
+  for (ObjectId Id : E.Objects)
+    if (stateIn(E.In).Released.get(Id))
+      editStateIn(E.In).Released.set(Id, nullptr);
+}
+
+void Lifetime::on(const event::Launch &E) {
+  for (const Target &T : E.HostMemory)
+    noteSharing(T.Object);
+}
+
+/// Whether \p Size grows from what the last iteration left, or was compared
+/// with that, as when a buffer proves too small and the work is tried again.
+static bool outgrowsLast(Value Size, const event::EndIteration &E) {
+  auto IsLeftOver = [&](const Term &T) { return E.Guess.isWildcard(*T.Of); };
+  auto IsNeed = [&](const Term &T) {
+    return !IsLeftOver(T) && mayVary(T.Of->Alone, E.Loop.Counter) &&
+           mentions(Size, [&](const Atom &Part) { return &Part == T.Of; });
+  };
+  return any_of(Size->Terms, IsLeftOver) ||
+         any_of(E.Back->Path.facts(), [&](const Conditions::Fact &F) {
+           return any_of(F.Shape->Terms, IsLeftOver) &&
+                  any_of(F.Shape->Terms, IsNeed);
+         });
+}
+
+/// What the iteration releases in return for \p Made: that itself, or what the
+/// same call made in the iteration before.
+std::optional<ObjectId>
+Lifetime::releasedFor(const Acquisition &Made,
+                      const event::EndIteration &E) const {
+  const Object &Info = H[Made.Object];
+  Range AtEnd = isLive(*E.Back, Made.Object);
+  // If nothing refers to it, a path that keeps it only leaks it.
+  if (AtEnd.High == 0 ||
+      (AtEnd.Low == 0 && LastRelease.contains(Made.Object) && !Info.Escaped &&
+       !Made.IsRegistration && !isReferenced(*E.Back, Made.Object)))
+    return Made.Object;
+  std::optional<ObjectId> Earlier;
+  if (AtEnd.Low == 1)
+    for (auto [Id, Before, After] :
+         stateIn(E.Head).Allocated.differences(stateIn(*E.Back).Allocated))
+      if (H[Id].Origin == Info.Origin && isLive(E.Head, Id).High == 1 &&
+          isLive(*E.Back, Id).High == 0)
+        Earlier = Id;
+  return Earlier;
+}
+
+void Lifetime::findChurn(const Acquisition &Made,
+                         const event::EndIteration &E) {
+  auto Here = std::ranges::find(Made.Loops, &Loops.ending(), &Recurrence::In);
+  // What is not in the state was acquired on a way out of the loop.
+  if (Here == Made.Loops.end() || !E.Back->Objects.find(Made.Object))
+    return;
+  std::optional<ObjectId> Released = releasedFor(Made, E);
+  Call Release = Released ? LastRelease.lookup(*Released) : Call();
+  bool Lingers = Released != Made.Object;
+  if (!Release.Where || (Lingers && !E.Counted && outgrowsLast(Made.Size, E)))
+    return;
+  Churn &Record = Churns.add({{H[Made.Object].Origin, H[Made.Object].Name},
+                              *Here,
+                              Known[Made.Object].Memory,
+                              Made.IsRegistration,
+                              Made.Bytes,
+                              mayVary(Made.Size, E.Loop.Counter),
+                              Release,
+                              Lingers});
+  for (auto [Id, Inner] : Outlasted.ofPass())
+    if (Id == Made.Object)
+      Record.Outlasts.push_back(Inner);
+}
+
+void Lifetime::on(const event::EndIteration &E) {
+  if (!E.Back)
+    return;
+  for (const Acquisition &Made : Acquisitions.ofPass())
+    findChurn(Made, E);
+  if (Loops.ending().Launches)
+    for (const Acquisition &Made : Acquisitions)
+      if (!Made.Loops.empty() && Made.Object < E.Loop.FirstOfLoop &&
+          isLive(*E.Back, Made.Object).High)
+        Outlasted.add({Made.Object, &Loops.ending()});
+}
+
+void Lifetime::on(const event::Finish &E) {
+  DenseMap<ObjectId, const Copy *> OnlyCopy;
+  for (const Transfer &Each : Transfers) {
+    auto [Entry, IsFirst] = OnlyCopy.try_emplace(Each.Object);
+    Entry->second = IsFirst && !Each.MayRepeat ? Each.Record : nullptr;
+  }
+  for (const Acquisition &Made : Acquisitions) {
+    const Object &Info = H[Made.Object];
+    Call Release = LastRelease.lookup(Made.Object);
+    if (Release.Where &&
+        (Made.IsRegistration || Known[Made.Object].Memory == Allocator::Pinned))
+      E.Out.Pinnings.push_back({{Info.Origin, Info.Name},
+                                Made.IsRegistration,
+                                Made.Bytes,
+                                OnlyCopy.lookup(Made.Object),
+                                Shared.contains(Made.Object) || Info.Escaped,
+                                Release});
+  }
+  E.Out.Churns = Churns.take();
+}
+
+} // namespace xfer::analysis

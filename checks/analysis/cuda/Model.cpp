@@ -1,0 +1,272 @@
+// Decodes the instructions that the engine leaves to its domain.
+
+#include "checks/analysis/cuda/Model.h"
+
+using namespace llvm;
+
+namespace xfer::analysis {
+
+/// cudaStreamNonBlocking and CU_STREAM_NON_BLOCKING.
+constexpr int64_t NonBlockingFlag = 1;
+
+Model::Model(Machine &M, ProgramKnowledge &Program)
+    : M(M), A(M.A), H(M.H), Peers(Program.Peers), Known(M, Program), Calls(M),
+      Loops(M), Gpus(M, Program, Known, Loops), Lives(M, Known, Loops),
+      Pins(M, Known, Calls, Loops, Lives), Described(Known, Gpus, Pins),
+      Streams(M, Known, Loops, Lives), Staged(M, Known, Gpus, Lives, Described),
+      Copies(M.Output), Releases(M.Output), DeviceWaits(M.Output) {
+  M.Properties = this;
+}
+
+template <typename T> void Model::tell(const T &E) {
+  auto TellOne = [&](auto &Listener) {
+    if constexpr (requires { Listener.on(E); })
+      Listener.on(E);
+  };
+  std::apply([&](auto &...Listeners) { (TellOne(Listeners), ...); },
+             std::tie(Known, Calls, Loops, Gpus, Lives, Pins, Streams, Staged));
+}
+
+void Model::notify(const Event &What) {
+  std::visit([&](const auto &E) { tell(E); }, What);
+  if (std::holds_alternative<event::EndIteration>(What))
+    Loops.close();
+}
+
+SetVector<FieldKey> Model::finish(Records &Out) {
+  SetVector<FieldKey> Consulted =
+      Known.publish([&](ObjectId Id) { return Pins.registrationOf(Id); });
+  Out = {.Function = M.Code.Entities[M.Start].name(),
+         .Copies = Copies.take(),
+         .Releases = Releases.take(),
+         .DeviceWaits = DeviceWaits.take()};
+  tell(event::Finish{Out});
+  return Consulted;
+}
+
+Value Model::allocate(const ir::Instruction &I, Value Size, Value Flags) {
+  ObjectId Id = H.create(
+      {.Is = Object::Kind::Heap, .Name = M.name(I), .Origin = M.site(I)});
+  Contents &Bytes = H.edit(*M.Now, Id);
+  Bytes.Size = Size;
+  Bytes.Numbers = Bytes.Pointers = I.has(ir::Zeroes) ? A.Zero : nullptr;
+  tell(event::Allocate{I, Id, Size});
+  if (I.Memory == Allocator::Stream && Flags)
+    if (auto Bits = M.path().range(Flags).single())
+      Known[Id].Blocking = !(*Bits & NonBlockingFlag);
+  return H[Id].Base;
+}
+
+void Model::resize(const ir::Instruction &I, Value Data, Value Size) {
+  for (const Target &T : M.resolve(Data).Targets) {
+    tell(event::Resize{I, T, Size});
+    Contents &Bytes = H.edit(*M.Now, T.Object);
+    Bytes.Size = Size;
+    if (I.has(ir::Zeroes) && !Bytes.Numbers)
+      Bytes.Numbers = Bytes.Pointers = A.Zero;
+  }
+}
+
+void Model::release(const ir::Instruction &I, Value Pointer) {
+  Pointee Freed = M.resolve(Pointer);
+  const Site *Registered =
+      Freed.only() ? Pins.registrationOf(Freed.only()->Object) : nullptr;
+  // A container releases its buffer rightly, unless that is registered.
+  bool IsImplicit = I.Memory == Allocator::Container;
+  if (Freed.Targets.empty() || (IsImplicit && !Registered))
+    return;
+  Release Record{Calls.call(I), I.Memory, Described.at(Freed), Registered};
+  if (Record.Where && !IsImplicit)
+    Releases.add(Record);
+  tell(event::Release{I, Freed, Record});
+}
+
+static std::optional<Direction> directionOf(const Copy &Record) {
+  if (Record.Stated && Record.Stated != Direction::Inferred)
+    return Record.Stated;
+  // An unknown side is the device if the other is the host. The converse would
+  // turn a copy between devices into one from the host.
+  bool ToHost = Record.To.isOnHost(), FromHost = Record.From.isOnHost();
+  if (ToHost != FromHost)
+    return ToHost ? Direction::DeviceToHost : Direction::HostToDevice;
+  if (ToHost)
+    return Direction::HostToHost;
+  if (Record.To.Lives == Residence::Device &&
+      Record.From.Lives == Residence::Device)
+    return Direction::DeviceToDevice;
+  return std::nullopt;
+}
+
+/// \p To and \p From are the devices that the call names, or null.
+void Model::relateDevices(const event::Transfer &E, Value To, Value From) {
+  Copy &Record = E.Record;
+  Record.Peers = &Peers;
+  Record.NamesDevices = To != nullptr;
+  if (Record.NamesDevices) {
+    Record.To.Device = Gpus.ordinal(To);
+    Record.From.Device = Gpus.ordinal(From);
+    Record.Devices = Gpus.compare(To, From);
+  } else if (Record.To.Lives == Residence::Device &&
+             Record.From.Lives == Residence::Device) {
+    Record.Devices = Gpus.compare(E.To.At, E.From.At);
+  }
+}
+
+/// Whether \p Side is another part of one device's memory, or of the host's, in
+/// each iteration of \p Open.
+bool Model::movesWith(const Pointee &Side, const OpenLoop &Open) {
+  if (Value Device = Gpus.deviceOf(Side);
+      Device && variesWith(Device, Open.Counter))
+    return false;
+  return any_of(Side.Targets, [&](const Target &T) {
+    Object::Kind Is = H[T.Object].Is;
+    if (T.Object >= Open.FirstOfIteration && Is != Object::Kind::Symbolic)
+      return false;
+    return variesWith(T.Offset, Open.Counter) ||
+           (variesWith(T.Base, Open.Counter) &&
+            (!T.Base->has(IsImprecise) || Is == Object::Kind::Heap));
+  });
+}
+
+void Model::findRecurrences(const event::Transfer &E) {
+  Loops.findRecurrences(E.Record.Loops);
+  for (Recurrence &Repeat : E.Record.Loops)
+    for (const Pointee *Side : {&E.To.At, &E.From.At}) {
+      if (!movesWith(*Side, Loops.loopOf(Repeat)))
+        continue;
+      Repeat.Moves = true;
+      if (const Target *Only = Side->only();
+          Only && Only->Base == H[Only->Object].Base && !Repeat.Through)
+        Repeat.Through = Known[Only->Object].MostBytes;
+    }
+}
+
+void Model::copy(const ir::Instruction &I, ArrayRef<Value> Operands) {
+  auto SideAt = [&](ir::CopyOperand Which) {
+    return event::Transfer::Side{Operands[Which], M.resolve(Operands[Which])};
+  };
+  Value Size = Operands[ir::CopySize];
+  Copy &Record = Copies.add({Calls.call(I)});
+  event::Transfer E{I,
+                    Record,
+                    SideAt(ir::CopyTo),
+                    SideAt(ir::CopyFrom),
+                    I.has(ir::Strided) ? nullptr : Size,
+                    Streams.stream(Operands[ir::CopyStream])};
+  Record.To = Described.at(E.To.At);
+  Record.From = Described.at(E.From.At);
+  if (auto Kind = M.path().range(Operands[ir::CopyWay]).single();
+      Kind && Range{0, int64_t(Direction::Inferred)}.contains(*Kind))
+    Record.Stated = static_cast<Direction>(*Kind);
+  Record.Way = directionOf(Record);
+  Record.Bytes = Known.amount(Size, E.host());
+  if (auto Most =
+          Known.amount(Size, E.isDownload() ? E.From.At : E.To.At).AtMost)
+    Record.Bytes.AtMost = std::min(*Most, Record.Bytes.AtMost.value_or(*Most));
+  Record.Async = I.has(ir::Async);
+  Record.Captured = Streams.isCapturing();
+  Record.Legacy = E.Stream == A.Zero;
+  relateDevices(E, Operands[ir::CopyToDevice], Operands[ir::CopyFromDevice]);
+  findRecurrences(E);
+  tell(E);
+
+  // Bytes that cross the bus are not used by the host.
+  for (const Target &T : E.To.At.Targets)
+    if (!H[T.Object].IsOpaque) {
+      tell(event::Access{T, E.Size, uint16_t(E.isDownload() ? 0 : ir::Writes),
+                         nullptr});
+      H.havoc(*M.Now, T, E.Size, Heap::Loss::Numbers);
+    }
+  bool HostReads = !E.isUpload() && Record.From.isOnHost();
+  for (const Target &T : E.From.At.Targets)
+    tell(
+        event::Access{T, E.Size, uint16_t(HostReads ? ir::Reads : 0), nullptr});
+}
+
+void Model::launch(const ir::Instruction &I, ArrayRef<Value> Operands) {
+  SmallVector<Target> HostMemory;
+  for (Value Argument : drop_begin(Operands))
+    if (Argument)
+      H.forEachReachable(*M.Now, Argument, [&](const Target &T) {
+        if (!H[T.Object].IsOpaque)
+          HostMemory.push_back(T);
+      });
+  tell(event::Launch{I, Streams.stream(Operands[0]), HostMemory});
+  for (const Target &T : HostMemory) {
+    tell(event::Access{T, nullptr, ir::Reads | ir::Writes, nullptr});
+    if (Residence Lives = Known[T.Object].Lives;
+        Lives == Residence::Pinned || Lives == Residence::Managed)
+      H.havoc(*M.Now, T, nullptr, Heap::Loss::Numbers);
+  }
+}
+
+Value Model::execute(const ir::Instruction &I, ArrayRef<Value> Operands) {
+  auto At = [&](size_t Index) {
+    return Operands[Index] ? Operands[Index] : A.unknown();
+  };
+  switch (I.Code) {
+  case ir::Op::Allocate:
+    return allocate(I, At(0), Operands[1]);
+  case ir::Op::Release:
+    release(I, At(0));
+    break;
+  case ir::Op::Resize:
+    resize(I, At(0), At(1));
+    break;
+  case ir::Op::Describe:
+    Known.describe(M.resolve(At(0)), I.Memory, M.name(I));
+    break;
+  case ir::Op::Register: {
+    Pointee Host = M.resolve(At(0));
+    Pins.add(I, Host, Described.at(Host), At(1));
+    break;
+  }
+  case ir::Op::Unregister:
+    if (Operands[0])
+      tell(event::Unregister{I, Operands[0], M.resolve(Operands[0])});
+    else
+      Pins.doubtAll();
+    break;
+  case ir::Op::Copy:
+    copy(I, {At(ir::CopyTo), At(ir::CopyFrom), At(ir::CopySize),
+             At(ir::CopyWay), Operands[ir::CopyStream],
+             Operands[ir::CopyToDevice], Operands[ir::CopyFromDevice]});
+    break;
+  case ir::Op::Launch:
+    launch(I, Operands);
+    break;
+  case ir::Op::Wait:
+    if (!Operands[0])
+      Loops.findRecurrences(DeviceWaits.add({Calls.call(I)}).Loops);
+    tell(event::Wait{I, Operands[0] ? Streams.stream(Operands[0]) : nullptr});
+    break;
+  case ir::Op::Query: {
+    Value Status = A.unknown();
+    tell(event::Wait{I, Streams.stream(Operands[0]), A.truth(Status)});
+    return Status;
+  }
+  case ir::Op::Order:
+    tell(event::Order{I, Streams.stream(Operands[0]),
+                      Streams.stream(Operands[1])});
+    break;
+  case ir::Op::BeginCapture:
+  case ir::Op::EndCapture:
+    tell(event::Capture{I.Code == ir::Op::BeginCapture});
+    break;
+  case ir::Op::SetDevice:
+    Gpus.select(At(0));
+    break;
+  case ir::Op::GetDevice:
+    return Gpus.current();
+  case ir::Op::EnablePeer:
+    Gpus.enablePeer(I, Operands[0]);
+    break;
+  case ir::Op::CanAccessPeer:
+    return Gpus.askAboutPeer();
+  default:
+    llvm_unreachable("the engine runs all other instructions");
+  }
+  return nullptr;
+}
+
+} // namespace xfer::analysis

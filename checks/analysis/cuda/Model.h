@@ -1,0 +1,58 @@
+// The model of CUDA: it records each operation, and tells the properties of it.
+
+#ifndef XFER_CHECKS_ANALYSIS_CUDA_MODEL_H
+#define XFER_CHECKS_ANALYSIS_CUDA_MODEL_H
+
+#include "checks/analysis/cuda/Staging.h"
+#include "checks/analysis/cuda/StreamOrder.h"
+
+namespace xfer::analysis {
+
+class Model final : public Domain {
+public:
+  Model(Machine &M, ProgramKnowledge &Program);
+
+  Value execute(const ir::Instruction &I,
+                llvm::ArrayRef<Value> Operands) override;
+  void notify(const Event &What) override;
+
+  /// Ends the start. Returns the fields on which its records depend.
+  llvm::SetVector<FieldKey> finish(Records &Out);
+
+private:
+  /// Calls `on(E)` on each member below that has it, in their order.
+  template <typename T> void tell(const T &E);
+
+  Value allocate(const ir::Instruction &I, Value Size, Value Flags);
+  void resize(const ir::Instruction &I, Value Data, Value Size);
+  void release(const ir::Instruction &I, Value Pointer);
+  void copy(const ir::Instruction &I, llvm::ArrayRef<Value> Operands);
+  void relateDevices(const event::Transfer &E, Value To, Value From);
+  bool movesWith(const Pointee &Side, const OpenLoop &Open);
+  void findRecurrences(const event::Transfer &E);
+  void launch(const ir::Instruction &I, llvm::ArrayRef<Value> Operands);
+
+  Machine &M;
+  Algebra &A;
+  Heap &H;
+  const PeerAccess &Peers;
+
+  // Each depends only on those before it.
+  Origins Known;
+  Guards Calls;
+  Repetition Loops;
+  Devices Gpus;
+  Lifetime Lives;
+  Registrations Pins;
+  Buffers Described;
+  StreamOrder Streams;
+  Staging Staged;
+
+  Log<Copy> Copies;
+  Log<Release> Releases;
+  Log<DeviceWait> DeviceWaits;
+};
+
+} // namespace xfer::analysis
+
+#endif

@@ -1,0 +1,204 @@
+// A symbolic region has the provenance that all stores to its field agree on.
+
+#include "checks/analysis/cuda/Origins.h"
+
+using namespace llvm;
+
+namespace xfer::analysis {
+
+Provenance &Origins::operator[](ObjectId Id) {
+  if (Id >= Table.size())
+    Table.resize(H.size());
+  return Table[Id];
+}
+
+const Provenance &Origins::consult(ObjectId Id) {
+  if (H[Id].Key)
+    Consulted.insert(H[Id].Key);
+  return (*this)[Id];
+}
+
+void Origins::learn(ObjectId Id, const Provenance &More) {
+  Provenance &Known = (*this)[Id];
+  Known.join(More);
+  H[Id].IsOpaque = Known.Lives == Residence::Device;
+}
+
+Amount Origins::amount(Value Count, const Pointee &Within) {
+  Range Bounds = M.path().range(Count);
+  Amount Result;
+  if (Bounds.High < Range::Max)
+    Result.AtMost = std::max<int64_t>(Bounds.High, 0);
+  if (Bounds.single() >= 0)
+    Result.Exactly = Bounds.Low;
+  if (Result.Exactly || !Within.isKnown())
+    return Result;
+
+  uint64_t Largest = 0;
+  for (const Target &T : Within.Targets) {
+    Value Size = H.view(*M.Now, T.Object).Size;
+    std::optional<uint64_t> Most = Size ? amount(H.forInstance(Size, T)).AtMost
+                                        : (*this)[T.Object].MostBytes;
+    if (!Most)
+      return Result;
+    Largest = std::max(Largest, *Most);
+  }
+  Result.AtMost = std::min(Largest, Result.AtMost.value_or(Largest));
+  return Result;
+}
+
+bool Origins::areDistinct(const Target &First, const Target &Second,
+                          Doubt Reading) {
+  auto IsSeen = [&](const Target &T) {
+    return H[T.Object].Is != Object::Kind::Symbolic;
+  };
+  if (First.Base == Second.Base)
+    return false;
+  if (Reading == Doubt::MeansDifferent &&
+      (IsSeen(First) || !First.Base->has(IsImprecise)) &&
+      (IsSeen(Second) || !Second.Base->has(IsImprecise)))
+    return true;
+  const Provenance &One = consult(First.Object), &Two = consult(Second.Object);
+  if (First.Object == Second.Object)
+    return M.path().isFalse(A.equal(H.cellOffset(First), H.cellOffset(Second)));
+  // Only what a loop made can stand for another object from the same place.
+  if (IsSeen(First) && IsSeen(Second) && First.Base->atom()->Operands.empty() &&
+      Second.Base->atom()->Operands.empty())
+    return true;
+  return One.SoleOrigin && Two.SoleOrigin && One.Origin != Two.Origin &&
+         IsSeen(First) == IsSeen(Second);
+}
+
+Relation Origins::relate(Value X, Value Y, Doubt Reading) {
+  if (X == Y)
+    return Relation::Same;
+  if (X->number() && Y->number())
+    return Relation::Different;
+  if (X->number())
+    std::swap(X, Y);
+  Pointee Left = M.resolve(X), Right = M.resolve(Y);
+  if (Left.MayBeOther || Right.MayBeOther ||
+      (Left.MayBeNull && Right.MayBeNull))
+    return Relation::Unclear;
+  bool AllDiffer = all_of(Left.Targets, [&](const Target &First) {
+    if (Y->number())
+      return consult(First.Object).Memory != Allocator::Unknown;
+    return all_of(Right.Targets, [&](const Target &Second) {
+      return areDistinct(First, Second, Reading);
+    });
+  });
+  return AllDiffer ? Relation::Different : Relation::Unclear;
+}
+
+void Origins::describe(const Pointee &Data, Allocator Memory,
+                       std::string_view Name) {
+  for (const Target &T : Data.Targets) {
+    Provenance &Known = (*this)[T.Object];
+    if (H[T.Object].Is != Object::Kind::Symbolic ||
+        Known.Lives != Residence::Unknown)
+      continue;
+    Known.Exists = true;
+    Known.Lives = residenceOf(Memory);
+    Known.Memory = Memory;
+    Known.Origin = nullptr;
+    Known.Name = Name;
+    H[T.Object].IsOpaque = Known.Lives == Residence::Device;
+  }
+}
+
+void Origins::on(const event::Declare &E) {
+  const Object &Variable = H[E.Object];
+  Allocator Memory = E.Global ? E.Global->Memory : Allocator::Stack;
+  Provenance Own{.Exists = true,
+                 .Lives = residenceOf(Memory),
+                 .Memory = Memory,
+                 .Origin = Variable.Origin,
+                 .Name = Variable.Name};
+  if (Variable.DeclaredSize)
+    Own.MostBytes = Variable.DeclaredSize;
+  if (E.Global)
+    learn(E.Object, Program.Assumed.of(Variable.Key));
+  learn(E.Object, Own);
+}
+
+void Origins::on(const event::Allocate &E) {
+  learn(E.Object, {.Exists = true,
+                   .Lives = residenceOf(E.At.Memory),
+                   .Memory = E.At.Memory,
+                   .Origin = H[E.Object].Origin,
+                   .Name = H[E.Object].Name,
+                   .SoleOrigin = true,
+                   .MostBytes = amount(E.Size).AtMost});
+}
+
+void Origins::on(const event::Resize &E) {
+  ObjectId Id = E.Data.Object;
+  Provenance &Known = (*this)[Id];
+  // An empty container gets its memory here, not where it was made.
+  if (H.view(*M.Now, Id).Size == A.Zero)
+    H[Id].Origin = Known.Origin = M.site(E.At);
+  Provenance Grown{.Exists = true,
+                   .Lives = Residence::Pageable,
+                   .Memory = Allocator::Container,
+                   .Origin = M.site(E.At),
+                   .Name = Known.Name,
+                   .MostBytes = amount(E.Size).AtMost};
+  if (H[Id].Is == Object::Kind::Heap)
+    learn(Id, Grown);
+  else if (H[Id].Key)
+    Program.Observed.add(H[Id].Key, Grown);
+}
+
+void Origins::on(const event::Access &E) {
+  if (E.usesValues())
+    (*this)[E.Bytes.Object].MayBeUsedByHost = true;
+}
+
+void Origins::on(const event::LoadField &E) {
+  Provenance Agreed = Program.Assumed.of(H[E.Region].Key);
+  learn(E.Region, Agreed.Published ? Agreed : Agreed.uses());
+}
+
+void Origins::on(const event::StoreField &E) {
+  if (!E.Stored.Targets.empty() && !E.IsLocal)
+    Program.Observed.add(E.Key, {.Published = true});
+  if (E.Stored.MayBeOther)
+    Program.Observed.add(E.Key, Provenance::unknown());
+  for (const Target &T : E.Stored.Targets)
+    FieldStores.insert({E.Key, T.Object});
+}
+
+void Origins::on(const event::PublishField &E) {
+  Program.Observed.add(E.Key, {.Published = true});
+}
+
+void Origins::on(const event::Escape &E) {
+  if (E.Callee.Inspects)
+    Inspected.insert(E.Reached.Object);
+}
+
+SetVector<FieldKey>
+Origins::publish(function_ref<const Site *(ObjectId)> RegistrationOf) {
+  FieldSummaries &Observed = Program.Observed;
+  for (ObjectId Id = 0; Id < H.size(); ++Id) {
+    Provenance &Known = (*this)[Id];
+    Known.MayBeUsedByHost |= H[Id].Escaped;
+    if (H[Id].Key)
+      Observed.add(H[Id].Key, Known.uses());
+  }
+  DenseMap<ObjectId, FieldKey> FirstField;
+  for (auto [Key, Id] : FieldStores) {
+    Provenance &Known = (*this)[Id];
+    Observed.addAlias(FirstField.try_emplace(Id, Key).first->second, Key);
+    if (M.Now)
+      Known.Registration = RegistrationOf(Id);
+    Observed.add(Key, Known.uses());
+    if (H[Id].Is == Object::Kind::Symbolic && H[Id].Key)
+      Observed.addFlow(H[Id].Key, Key);
+    else
+      Observed.add(Key, Known.Exists ? Known : Provenance::unknown());
+  }
+  return std::move(Consulted);
+}
+
+} // namespace xfer::analysis

@@ -1,0 +1,102 @@
+// The join of provenances, and its closure over copies from field to field.
+
+#include "checks/analysis/cuda/Provenance.h"
+
+namespace xfer::analysis {
+
+Residence residenceOf(Allocator Memory) {
+  switch (Memory) {
+  case Allocator::Unknown:
+  case Allocator::Stream:
+  case Allocator::Event:
+    return Residence::Unknown;
+  case Allocator::Pinned:
+    return Residence::Pinned;
+  case Allocator::Managed:
+    return Residence::Managed;
+  case Allocator::Device:
+  case Allocator::Pool:
+    return Residence::Device;
+  default:
+    return Residence::Pageable;
+  }
+}
+
+template <typename T> static void keepIfEqual(T &Mine, const T &Theirs) {
+  if (Mine != Theirs)
+    Mine = T();
+}
+
+void Provenance::join(const Provenance &Other) {
+  bool Registered = MayBeRegistered || Other.MayBeRegistered;
+  bool Unregistered = MayBeUnregistered || Other.MayBeUnregistered;
+  bool Public = Published || Other.Published;
+  bool Used = MayBeUsedByHost || Other.MayBeUsedByHost;
+  if (!Exists && Other.Exists) {
+    *this = Other;
+  } else if (Other.Exists) {
+    keepIfEqual(Lives, Other.Lives);
+    keepIfEqual(Memory, Other.Memory);
+    keepIfEqual(Device, Other.Device);
+    keepIfEqual(Blocking, Other.Blocking);
+    if (!Other.Registration)
+      Registration = nullptr;
+    OnePerDevice |= Other.OnePerDevice;
+    SeveralPerDevice |= Other.SeveralPerDevice;
+    SoleOrigin &= Other.SoleOrigin && Origin == Other.Origin;
+    MostBytes = MostBytes && Other.MostBytes
+                    ? std::max(MostBytes, Other.MostBytes)
+                    : std::nullopt;
+  }
+  MayBeRegistered = Registered;
+  MayBeUnregistered = Unregistered;
+  MayBeUsedByHost = Used;
+  Published = Public;
+}
+
+void FieldSummaries::settle() {
+  for (bool Changed = true; Changed;) {
+    Changed = false;
+    auto Raise = [&](FieldKey Key, const Provenance &By) {
+      Provenance Before = of(Key);
+      add(Key, By);
+      Changed |= of(Key) != Before;
+    };
+    for (auto [From, To] : Flows) {
+      Raise(To, of(From));
+      // What is done through the copy is done to the original.
+      Raise(From, of(To).uses());
+    }
+    for (auto [First, Second] : Aliases) {
+      Raise(First, of(Second).uses());
+      Raise(Second, of(First).uses());
+    }
+    if (Changed)
+      continue;
+    // A field that the program never sets may hold anything.
+    for (auto [From, To] : Flows)
+      if (!of(From).Exists)
+        Raise(From, Provenance::unknown());
+  }
+}
+
+std::vector<FieldKey> FieldSummaries::fieldsOfCuda() const {
+  std::vector<FieldKey> Keys;
+  for (const auto &[Key, Held] : Known)
+    if (Held.Lives > Residence::Pageable || Held.Registration)
+      Keys.push_back(Key);
+  llvm::sort(Keys);
+  return Keys;
+}
+
+void FieldSummaries::closeOverFlows(llvm::SetVector<FieldKey> &Keys) const {
+  for (bool Changed = true; Changed;) {
+    Changed = false;
+    for (auto [From, To] :
+         llvm::concat<const std::pair<FieldKey, FieldKey>>(Flows, Aliases))
+      if (Keys.contains(From) != Keys.contains(To))
+        Changed |= Keys.insert(From) || Keys.insert(To);
+  }
+}
+
+} // namespace xfer::analysis

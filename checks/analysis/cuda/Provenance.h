@@ -1,0 +1,85 @@
+// Where the object is unknown, a pointer field is taken to hold what all the
+// stores to that field in the program agree on.
+
+#ifndef XFER_CHECKS_ANALYSIS_CUDA_PROVENANCE_H
+#define XFER_CHECKS_ANALYSIS_CUDA_PROVENANCE_H
+
+#include "checks/analysis/cuda/Facts.h"
+#include "checks/analysis/link/FieldKey.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace xfer::analysis {
+
+/// What is known of a buffer wherever it is met. It is a lattice: `join` keeps
+/// what two agree on.
+struct Provenance {
+  /// False at the bottom of the lattice, where nothing was stored.
+  bool Exists = false;
+  Residence Lives = Residence::Unknown;
+  Allocator Memory = Allocator::Unknown;
+  const Site *Origin = nullptr;
+  std::string_view Name;
+  /// Every one comes from `Origin`.
+  bool SoleOrigin = false;
+  std::optional<uint64_t> MostBytes;
+  std::optional<int> Device;
+  /// For a stream: it waits for the legacy default stream.
+  std::optional<bool> Blocking;
+  /// Where it is registered, if every one still is when it is stored.
+  const Site *Registration = nullptr;
+  /// Some come from a loop over devices; some from another loop.
+  bool OnePerDevice = false, SeveralPerDevice = false;
+  /// Somewhere, some code registers it; unregisters it; reads, writes or keeps
+  /// it.
+  bool MayBeRegistered = false, MayBeUnregistered = false,
+       MayBeUsedByHost = false;
+
+  /// Some store went further than a local variable of the function that made
+  /// it. Such a variable alone says nothing of the objects that come from
+  /// elsewhere.
+  bool Published = false;
+
+  static Provenance unknown() { return {.Exists = true}; }
+  void join(const Provenance &Other);
+  /// What is done to it, without what it is.
+  Provenance uses() const {
+    return {.MayBeRegistered = MayBeRegistered,
+            .MayBeUnregistered = MayBeUnregistered,
+            .MayBeUsedByHost = MayBeUsedByHost};
+  }
+
+  friend bool operator==(const Provenance &, const Provenance &) = default;
+};
+
+class FieldSummaries {
+public:
+  void add(FieldKey Key, const Provenance &Seen) { Known[Key].join(Seen); }
+  /// What \p From holds is also stored in \p To.
+  void addFlow(FieldKey From, FieldKey To) {
+    if (From != To)
+      Flows.insert({From, To});
+  }
+  /// The two point into one buffer, so what is done through either is done to
+  /// both.
+  void addAlias(FieldKey First, FieldKey Second) {
+    if (First != Second)
+      Aliases.insert({First, Second});
+  }
+  /// Carries what is known along the flows.
+  void settle();
+
+  Provenance of(FieldKey Key) const { return Known.lookup(Key); }
+  /// The fields that hold memory which CUDA must release or unregister.
+  std::vector<FieldKey> fieldsOfCuda() const;
+  /// Adds the fields that flow into or out of those in \p Keys, or alias them.
+  void closeOverFlows(llvm::SetVector<FieldKey> &Keys) const;
+
+private:
+  llvm::DenseMap<FieldKey, Provenance> Known;
+  llvm::SetVector<std::pair<FieldKey, FieldKey>> Flows, Aliases;
+};
+
+} // namespace xfer::analysis
+
+#endif

@@ -1,0 +1,95 @@
+// An access through a pointer with several targets applies to each under its
+// guard.
+
+#include "checks/analysis/engine/Accesses.h"
+
+using namespace llvm;
+
+namespace xfer::analysis {
+
+/// The elements of one table may be reached under the keys of several fields.
+static FieldKey ownField(FieldKey Key) { return fieldOf(Key) == Key ? Key : 0; }
+
+Value Accesses::field(const ir::Instruction &I) {
+  Value Base = Names.operand(I, 0), Address = A.add(Base, Names.operand(I, 1));
+  if (FieldKey Key = I.Name ? M.Top->Unit.Fields[I.Name] : Names.fieldAt(Base))
+    Names.setFieldAt(Address, Key);
+  return Address;
+}
+
+Value Accesses::load(const ir::Instruction &I) {
+  bool Pointer = I.has(ir::Pointer);
+  Value Size = Names.operand(I, 1), Result = nullptr;
+  Pointee From = Names.targets(I.Operands[0]);
+  FieldKey Key = Pointer ? Names.fieldAt(Names.operand(I, 0)) : 0;
+  for (const Target &T : From.Targets) {
+    M.notify(event::Access{T, Size, ir::Reads, &I});
+    Value Held = H.read(*M.Now, T.Object, H.cellOffset(T), Size->Constant,
+                        Pointer, ownField(Key));
+    Result = A.select(T.Guard, Held, Result);
+  }
+  if (!Result || From.MayBeOther)
+    Result = A.unknown(IsImprecise | (Pointer ? IsPointer : 0));
+  Result = M.path().refine(Result);
+
+  if (!Key || Result->number())
+    return Result;
+  Names.setFieldAt(Result, elementsOf(Key));
+  for (const Target &T : M.resolve(Result).Targets)
+    if (Object &Info = H[T.Object];
+        Info.Is == Object::Kind::Symbolic && !Info.Key) {
+      Info.Key = Key;
+      M.notify(event::LoadField{T.Object});
+    }
+  return Result;
+}
+
+void Accesses::store(const ir::Instruction &I) {
+  Value Size = Names.operand(I, 1), New = Names.operand(I, 2);
+  Pointee To = Names.targets(I.Operands[0]);
+  bool Pointer = I.has(ir::Pointer);
+  FieldKey Key = Pointer ? Names.fieldAt(Names.operand(I, 0)) : 0;
+  for (const Target &T : To.Targets) {
+    M.notify(event::Access{T, Size, ir::Writes, &I});
+    Cell C{H.cellOffset(T), uint32_t(Size->Constant), New};
+    C.Stepped = I.has(ir::Steps);
+    C.Key = ownField(Key);
+    if (!To.only())
+      C.Content = A.select(T.Guard, New,
+                           H.read(*M.Now, T.Object, C.Offset, C.Size, Pointer));
+    H.write(*M.Now, T.Object, C);
+  }
+  if (Pointer || New->has(IsPointer))
+    notePointerStore(To, Key, New);
+}
+
+/// A pointer that is stored through an imprecise one escapes.
+void Accesses::notePointerStore(const Pointee &To, FieldKey Key,
+                                Value Pointer) {
+  bool Escapes =
+      To.Targets.empty() || any_of(To.Targets, [&](const Target &T) {
+        return T.Base->atom(Atom::Kind::Unknown) && T.Base->has(IsImprecise);
+      });
+  if (!Key && !Escapes)
+    return;
+  Pointee Stored = M.resolve(Pointer);
+  for (const Target &T : Stored.Targets)
+    H[T.Object].Escaped |= Escapes;
+  if (Key)
+    M.notify(event::StoreField{
+        Key, Stored,
+        To.only() && is_contained(M.Top->Slots, To.only()->Object)});
+}
+
+void Accesses::access(const ir::Instruction &I) {
+  Pointee At = Names.targets(I.Operands[0]);
+  Value Size = Names.operand(I, 1);
+  for (const Target &T : At.Targets) {
+    M.notify(event::Access{T, Size, I.Flags, &I});
+    if (I.has(ir::Writes) && !I.has(ir::Touches))
+      H.havoc(*M.Now, T, Size, Heap::Loss::Numbers,
+              I.has(ir::Zeroes) && At.only());
+  }
+}
+
+} // namespace xfer::analysis

@@ -1,0 +1,157 @@
+// What the engine tells the properties, and leaves to them.
+
+#ifndef XFER_CHECKS_ANALYSIS_ENGINE_DOMAIN_H
+#define XFER_CHECKS_ANALYSIS_ENGINE_DOMAIN_H
+
+#include "checks/analysis/engine/State.h"
+#include "checks/analysis/link/Effects.h"
+#include <variant>
+
+namespace xfer::analysis {
+
+/// A loop of the user's whose later iterations are being run.
+struct OpenLoop {
+  const Site *Where;
+  /// The number of iterations done, which is at least 1.
+  Value Counter;
+  /// How many loops lie around it, itself included.
+  unsigned Depth;
+  /// Its step multiplies or divides.
+  bool Geometric;
+  /// The objects from these on were made in the loop, and in this iteration.
+  ObjectId FirstOfLoop, FirstOfIteration;
+};
+
+namespace event {
+
+/// A variable is named for the first time. \p Global is null for a local one.
+struct Declare {
+  ObjectId Object;
+  const ir::Symbol *Global;
+};
+
+/// What the path knew of these variables is void, as at the end of their scope.
+struct Forget {
+  State &In;
+  llvm::ArrayRef<ObjectId> Objects;
+};
+
+/// The program uses some bytes. A null size reaches to the end.
+struct Access {
+  const Target &Bytes;
+  Value Size;
+  /// ir::Reads and ir::Writes. With neither, only the pages are brought in.
+  uint16_t Flags;
+  /// Null if the use is only possible, as one by unknown code is.
+  const ir::Instruction *At;
+
+  bool usesValues() const { return Flags & (ir::Reads | ir::Writes); }
+};
+
+/// A symbolic region is loaded from a field for the first time, and has its
+/// key.
+struct LoadField {
+  ObjectId Region;
+};
+
+/// A pointer is stored in a field.
+struct StoreField {
+  FieldKey Key;
+  const Pointee &Stored;
+  /// The field is part of a local variable of the function that stores it.
+  bool IsLocal;
+};
+
+/// An object that holds this field is copied into a container.
+struct PublishField {
+  FieldKey Key;
+};
+
+/// The address of an object is sought in a set or a map.
+struct LookUp {
+  ObjectId Object;
+};
+
+/// Code that is not followed can reach an object.
+struct Escape {
+  const Target &Reached;
+  const Effects &Callee;
+  /// It is an argument, and not only reachable from one.
+  bool IsArgument;
+};
+
+/// A call is not followed. Its arguments have escaped by now.
+struct UnknownCall {
+  const Effects &Callee;
+  /// It goes through a pointer that may lead to any function.
+  bool IsIndirect;
+  llvm::ArrayRef<Value> Arguments;
+};
+
+/// A thread starts or ends. One of a team has a number.
+struct BeginThread {
+  Value Number;
+};
+struct EndThread {
+  Value Number;
+};
+
+/// The members of a team wait for each other.
+struct Barrier {
+  Value Number;
+};
+
+/// Another thread may have run up to here.
+struct Signal {};
+
+/// A pass over the innermost open loop begins.
+struct BeginIteration {
+  const OpenLoop &Loop;
+};
+
+/// The pass is dropped, since the guess that it began with did not hold.
+struct DropIteration {};
+
+/// The pass stands for all the iterations after the first.
+struct EndIteration {
+  const OpenLoop &Loop;
+  const Widening &Guess;
+  /// The states at its top, and where it goes round. `Back` may be null.
+  const State &Head, *Back;
+  /// What holds if the loop's test passes once more. Null if it cannot.
+  const Conditions *Continues;
+  /// How often the whole loop runs.
+  std::optional<uint64_t> Exactly, AtMost;
+  /// It is a `for` loop.
+  bool Counted;
+};
+
+/// A loop of the user's is left through its test.
+struct LeaveLoop {
+  const State &Entry, &Exit;
+};
+
+} // namespace event
+
+using Event =
+    std::variant<event::Declare, event::Forget, event::Access, event::LoadField,
+                 event::StoreField, event::PublishField, event::LookUp,
+                 event::Escape, event::UnknownCall, event::BeginThread,
+                 event::EndThread, event::Barrier, event::Signal,
+                 event::BeginIteration, event::DropIteration,
+                 event::EndIteration, event::LeaveLoop>;
+
+class Domain {
+public:
+  virtual ~Domain() = default;
+
+  /// Runs an instruction to which the engine gives no meaning. An operand that
+  /// is `none` has a null value.
+  virtual Value execute(const ir::Instruction &I,
+                        llvm::ArrayRef<Value> Operands) = 0;
+  virtual void notify(const Event &What) = 0;
+};
+
+} // namespace xfer::analysis
+
+#endif

@@ -1,0 +1,101 @@
+// Where a start of the interpreter stands: its path, frame, loops and threads.
+// The parts of the engine and the properties all work on this.
+
+#ifndef XFER_CHECKS_ANALYSIS_ENGINE_MACHINE_H
+#define XFER_CHECKS_ANALYSIS_ENGINE_MACHINE_H
+
+#include "checks/analysis/engine/Domain.h"
+#include "checks/analysis/engine/Journal.h"
+#include <map>
+
+namespace xfer::analysis {
+
+/// The states that wait at blocks.
+using Edges = std::map<uint32_t, State>;
+
+struct Frame {
+  EntityId Id;
+  const LinkedModule &Unit;
+  const ir::Function &Body;
+  const Site *Caller;
+  /// After this step, calls are not followed and loops are run once.
+  uint64_t Deadline;
+  std::vector<Value> Temps;
+  std::vector<std::optional<ObjectId>> Slots;
+  Edges Pending;
+  std::optional<State> Returned;
+  Value Result = nullptr;
+};
+
+struct Thread {
+  /// Null for a thread on its own.
+  Value Number;
+  const Frame *StartedIn;
+  /// How many of the open loops lie around its start.
+  size_t OuterLoops;
+};
+
+class Machine {
+public:
+  Machine(const Program &Code, SiteTable &Sites, EntityId Start)
+      : Code(Code), Sites(Sites), Start(Start), H(A), Blank(A) {}
+  Machine(const Machine &) = delete;
+
+  const Program &Code;
+  SiteTable &Sites;
+  const EntityId Start;
+  Algebra A;
+  Heap H;
+  Journal Output;
+  Domain *Properties = nullptr;
+
+  /// The state before anything has run. Each property adds its part to it.
+  State Blank;
+  /// Empty where the path has ended.
+  std::optional<State> Now;
+  Frame *Top = nullptr;
+  /// Outermost first.
+  llvm::SmallVector<OpenLoop> OpenLoops;
+  llvm::SmallVector<Thread, 2> Threads;
+
+  bool startsAtMain() const { return Start == Code.Main; }
+  const Conditions &path() const { return Now->Path; }
+  Pointee resolve(Value Pointer) { return H.resolve(*Now, Pointer); }
+  void notify(const Event &What) const { Properties->notify(What); }
+
+  const Site *site(ir::SpanId Span) const;
+  const Site *site(const ir::Instruction &I) const;
+  std::string_view name(const ir::Instruction &I) const {
+    return Top->Unit.Code->Strings[I.Name];
+  }
+
+  /// Lets \p From wait at \p Block, with any state that is there already.
+  void send(Edges &To, uint32_t Block, State From);
+  /// Drops what \p In knows of these variables.
+  void forget(State &In, llvm::ArrayRef<ObjectId> Variables);
+  /// The same for the current frame's slots from \p First up to \p End.
+  void endScope(State &In, uint32_t First, uint32_t End);
+};
+
+/// The base of a property, which owns the part \p T of each state.
+template <Lattice T> class Property {
+protected:
+  explicit Property(Machine &M, T Initial = {})
+      : M(M), A(M.A), H(M.H), Id(M.Blank.addPart(std::move(Initial))) {}
+
+  const T &state() const { return M.Now->view(Id); }
+  const T &stateIn(const State &S) const { return S.view(Id); }
+  T &editState() { return M.Now->edit(Id); }
+  T &editStateIn(State &S) { return S.edit(Id); }
+
+  Machine &M;
+  Algebra &A;
+  Heap &H;
+
+private:
+  PartId<T> Id;
+};
+
+} // namespace xfer::analysis
+
+#endif

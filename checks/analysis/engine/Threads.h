@@ -1,0 +1,39 @@
+// Threads. Each is run where it starts, so what it does later, on a signal from
+// another, is known only as something that it may do.
+
+#ifndef XFER_CHECKS_ANALYSIS_ENGINE_THREADS_H
+#define XFER_CHECKS_ANALYSIS_ENGINE_THREADS_H
+
+#include "checks/analysis/engine/Variables.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace xfer::analysis {
+
+class Threads {
+public:
+  Threads(Machine &M, Variables &Names) : M(M), A(M.A), Names(Names) {}
+
+  void begin(const ir::Instruction &I);
+  void end();
+  void barrier();
+  Value number();
+
+  /// Whether the current frame has just started a thread on its own.
+  bool isStarting() const;
+  /// Notes what a new thread can reach: these pointers, and the variables that
+  /// the functions among them name.
+  void share(llvm::ArrayRef<Value> Given);
+  bool shareAnything() const { return !Shared.empty(); }
+  /// Another thread may use what it can reach, and what lies beside \p Signal.
+  void meetAt(llvm::ArrayRef<Value> Signal);
+
+private:
+  Machine &M;
+  Algebra &A;
+  Variables &Names;
+  llvm::SetVector<Value> Shared;
+};
+
+} // namespace xfer::analysis
+
+#endif

@@ -1,0 +1,140 @@
+// Without a link line, a definition is chosen by how near its file lies to the
+// one that needs it. Where that leaves a doubt, the call stays unresolved.
+
+#include "checks/analysis/link/Linker.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace xfer::analysis {
+
+static auto names(const ir::Module &Unit, bool Defined) {
+  return map_range(make_filter_range(Unit.Symbols,
+                                     [Defined](const ir::Symbol &S) {
+                                       return S.LinkName &&
+                                              S.Defined == Defined &&
+                                              !(Defined && S.Shared);
+                                     }),
+                   [&Unit](const ir::Symbol &S) -> StringRef {
+                     return Unit.Strings[S.LinkName];
+                   });
+}
+
+/// How many folders the paths of two modules have in common, and whether they
+/// lie in the very same one.
+static std::pair<size_t, bool> nearness(const ir::Module &A,
+                                        const ir::Module &B) {
+  StringRef First = sys::path::parent_path(A.MainFile),
+            Second = sys::path::parent_path(B.MainFile);
+  auto Begin = sys::path::begin(First);
+  auto Common = std::mismatch(Begin, sys::path::end(First),
+                              sys::path::begin(Second), sys::path::end(Second));
+  return {std::distance(Begin, Common.first), First == Second};
+}
+
+namespace {
+
+class Draft {
+public:
+  ModuleList Members;
+
+  bool defines(StringRef Name) const { return Defined.contains(Name); }
+  bool accepts(const ir::Module &Unit) const {
+    return none_of(names(Unit, true),
+                   [&](StringRef Name) { return defines(Name); });
+  }
+  void add(const ir::Module &Unit) {
+    Members.push_back(&Unit);
+    Defined.insert_range(names(Unit, true));
+  }
+
+private:
+  DenseSet<StringRef> Defined;
+};
+
+class Linker {
+public:
+  explicit Linker(ModuleList Sorted) : Modules(std::move(Sorted)) {
+    for (const ir::Module *Unit : Modules)
+      for (StringRef Name : names(*Unit, true))
+        Definers[Name].push_back(Unit);
+  }
+
+  std::vector<ModuleList> run() {
+    if (all_of(Definers, [](const auto &E) { return E.second.size() == 1; }))
+      return {Modules};
+    for (const ir::Module *Unit : Definers.lookup("main"))
+      pull(Drafts.emplace_back(), *Unit);
+    for (const ir::Module *Unit : Modules)
+      if (!Placed.contains(Unit))
+        pull(homeOf(*Unit), *Unit);
+
+    std::vector<ModuleList> Programs;
+    Programs.reserve(Drafts.size());
+    for (Draft &Program : Drafts)
+      Programs.push_back(std::move(Program.Members));
+    return Programs;
+  }
+
+private:
+  /// Adds \p First, and the modules that define what it needs.
+  void pull(Draft &Program, const ir::Module &First) {
+    size_t Next = Program.Members.size();
+    for (Program.add(First); Next < Program.Members.size(); ++Next) {
+      const ir::Module &Needy = *Program.Members[Next];
+      Placed.insert(&Needy);
+      for (StringRef Name : names(Needy, false))
+        if (const ir::Module *Found = definerOf(Name, Needy, Program))
+          Program.add(*Found);
+    }
+  }
+
+  const ir::Module *definerOf(StringRef Name, const ir::Module &Needy,
+                              const Draft &Program) const {
+    auto Known = Definers.find(Name);
+    if (Known == Definers.end() || Program.defines(Name))
+      return nullptr;
+    const ir::Module *Best = nullptr;
+    std::optional<std::pair<size_t, bool>> Nearest;
+    for (const ir::Module *Unit : Known->second) {
+      auto Distance = nearness(Needy, *Unit);
+      if (Distance >= Nearest)
+        Best = Distance > Nearest ? Unit : nullptr;
+      Nearest = std::max(Nearest, std::optional(Distance));
+    }
+    return Best && Program.accepts(*Best) ? Best : nullptr;
+  }
+
+  /// A module that nothing needs joins the one program that starts in its
+  /// folder or above it.
+  Draft &homeOf(const ir::Module &Unit) {
+    SmallVector<Draft *, 2> Homes;
+    for (Draft &Program : Drafts) {
+      const ir::Module &Start = *Program.Members.front();
+      if (nearness(Start, Unit).first == nearness(Start, Start).first)
+        Homes.push_back(&Program);
+    }
+    return Homes.size() == 1 && Homes[0]->accepts(Unit) ? *Homes[0]
+                                                        : Drafts.emplace_back();
+  }
+
+  ModuleList Modules;
+  StringMap<ModuleList> Definers;
+  DenseSet<const ir::Module *> Placed;
+  std::vector<Draft> Drafts;
+};
+
+} // namespace
+
+std::vector<ModuleList> findPrograms(ArrayRef<const ir::Module *> Modules) {
+  ModuleList Sorted(Modules.begin(), Modules.end());
+  sort(Sorted, [](const ir::Module *A, const ir::Module *B) {
+    return A->MainFile < B->MainFile;
+  });
+  return Linker(std::move(Sorted)).run();
+}
+
+} // namespace xfer::analysis
