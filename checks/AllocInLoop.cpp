@@ -87,8 +87,8 @@ static std::string advice(const Churn &C) {
 }
 
 /// Out of every loop that repeats it, or the warning would only move.
-static std::optional<Repair> hoisting(const Churn &C,
-                                      ArrayRef<const Churn *> OfItsSite) {
+static std::optional<FixRequest> hoisting(const Churn &C,
+                                          ArrayRef<const Churn *> OfItsSite) {
   const Loop *Outermost = C.Repeats.In;
   for (const Churn *Other : OfItsSite) {
     const Loop *In = Other->Repeats.In;
@@ -98,9 +98,9 @@ static std::optional<Repair> hoisting(const Churn &C,
     if (In->Depth < Outermost->Depth)
       Outermost = In;
   }
-  return Repair{.What = Repair::Kind::HoistAllocation,
-                .Subject = C.Where->place(),
-                .Anchor = Outermost->Where->place()};
+  return FixRequest{.What = FixRequest::Kind::HoistAllocation,
+                    .Subject = C.Where->place(),
+                    .Anchor = Outermost->Where->place()};
 }
 
 void checkAllocInLoop(const Facts &Program, const Settings &Config,
@@ -119,7 +119,7 @@ void checkAllocInLoop(const Facts &Program, const Settings &Config,
                              : "it is released here")
             .repeats(C->Repeats)
             .advise(advice(*C));
-    W.cure(hoisting(*C, Churns));
+    W.requestFix(hoisting(*C, Churns));
   }
 }
 

@@ -62,10 +62,10 @@ static bool mayRace(const Copy &C) {
 
 namespace {
 
-/// Chooses repairs, which must suit every calling context.
-class Repairer {
+/// Chooses fixes, which must suit every calling context.
+class FixChooser {
 public:
-  explicit Repairer(const Facts &Program) {
+  explicit FixChooser(const Facts &Program) {
     for (const Copy *C : Program.all(&Records::Copies)) {
       if (!C->Loops.empty())
         Repeated.insert(C->Where);
@@ -78,14 +78,14 @@ public:
             {Freed->Where->Unit, Freed->Where->Span});
   }
 
-  std::optional<Repair> repair(const Copy &C) {
+  std::optional<FixRequest> choose(const Copy &C) {
     // The first iteration of a loop has a record of its own, with no loops.
     if (losesOverlap(C) || Repeated.contains(C.Where))
       return pinning(C);
     if (!C.After.isAwaitedAtOnce())
       return std::nullopt;
-    return Repair{.What = Repair::Kind::MakeCopyBlocking,
-                  .Subject = C.Where->place()};
+    return FixRequest{.What = FixRequest::Kind::MakeCopyBlocking,
+                      .Subject = C.Where->place()};
   }
 
 private:
@@ -102,16 +102,16 @@ private:
     return Buffers[{Origin.Unit, Origin.Span}];
   }
 
-  std::optional<Repair> pinning(const Copy &C) {
+  std::optional<FixRequest> pinning(const Copy &C) {
     const Buffer &Host = C.hostSide();
     if (!Host.Origin || C.Name.starts_with("cuMem") ||
         (Host.Memory != Allocator::Malloc &&
          Host.Memory != Allocator::NewArray) ||
         usesOf(*Host.Origin).MustStayPageable)
       return std::nullopt;
-    Repair Change{.What = Repair::Kind::PinBuffer,
-                  .Subject = Host.Origin->place(),
-                  .Source = Host.Origin->Unit->MainFile};
+    FixRequest Change{.What = FixRequest::Kind::PinBuffer,
+                      .Subject = Host.Origin->place(),
+                      .Source = Host.Origin->Unit->MainFile};
     for (auto [Unit, Span] : usesOf(*Host.Origin).Releases)
       if (!is_contained(Change.Releases, Unit->place(Span)))
         Change.Releases.push_back(Unit->place(Span));
@@ -147,7 +147,7 @@ static void advise(Warning &W, const Copy &C) {
 
 void checkAsyncPageable(const Facts &Program, const Settings &Config,
                         Findings &Out) {
-  Repairer Repairs(Program);
+  FixChooser Fixes(Program);
   for (const Copy *C : Program.all(&Records::Copies)) {
     bool CrossesBus =
         C->Way == Direction::HostToDevice || C->Way == Direction::DeviceToHost;
@@ -164,7 +164,7 @@ void checkAsyncPageable(const Facts &Program, const Settings &Config,
                            "the copy returns")
                      .repeats(C->Loops)
                      .highIf(losesOverlap(*C));
-    advise(W.cure(Repairs.repair(*C)), *C);
+    advise(W.requestFix(Fixes.choose(*C)), *C);
   }
 }
 

@@ -34,9 +34,9 @@ struct Pattern {
   std::optional<int> SourceDevice, DestinationDevice;
 };
 
-/// A change that the analysis believes would cure a finding. Checks see no AST:
-/// whoever turns this into edits must still prove that they are complete.
-struct Repair {
+/// The fix that a check proposes. Checks see no AST, so the driver, which turns
+/// this into edits, must still prove that they are complete.
+struct FixRequest {
   enum class Kind {
     /// Subject: the `malloc` or `new[]`. Releases: all that were seen.
     PinBuffer,
@@ -77,7 +77,7 @@ struct Finding {
   /// The CUDA calls that pay the cost, which may lie in callees of `Where`.
   std::vector<Place> Calls;
   Pattern Parameters;
-  std::optional<Repair> Cure;
+  std::optional<FixRequest> RequestedFix;
 };
 
 } // namespace xfer

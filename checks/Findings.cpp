@@ -84,10 +84,11 @@ Warning &Warning::copy(const analysis::Copy &Record) {
   return size(Record.Bytes).memory(memoryWord(Record.hostSide()));
 }
 
-Warning &Warning::cure(std::optional<Repair> Change) {
-  Result.Cure = std::move(Change);
-  if (Result.Cure && Result.Cure->Source.empty() && Flagged.Where)
-    Result.Cure->Source = Flagged.Where->Unit->MainFile;
+Warning &Warning::requestFix(std::optional<FixRequest> Change) {
+  Result.RequestedFix = std::move(Change);
+  if (Result.RequestedFix && Result.RequestedFix->Source.empty() &&
+      Flagged.Where)
+    Result.RequestedFix->Source = Flagged.Where->Unit->MainFile;
   return *this;
 }
 
@@ -217,27 +218,29 @@ std::vector<Finding> Findings::finish(StringRef Check) && {
           }))
         addNew(Result.Notes, {{At->Caller->place(), entering(At)}});
 
-    // A repair must hold for every way to the place, and a call can be changed
+    // A fix must hold for every way to the place, and a call can be changed
     // only if all its uses want the same change.
-    auto IsCuredBy = [](const Warning &W, const Repair &Cure) {
-      const std::optional<Repair> &Own = W.Result.Cure;
-      return Own && Own->What == Cure.What && Own->Subject == Cure.Subject &&
-             Own->Replacement == Cure.Replacement;
+    auto Requests = [](const Warning &W, const FixRequest &Wanted) {
+      const std::optional<FixRequest> &Own = W.Result.RequestedFix;
+      return Own && Own->What == Wanted.What &&
+             Own->Subject == Wanted.Subject &&
+             Own->Replacement == Wanted.Replacement;
     };
     if (Position Call = positionOf(Told.Flagged.Where);
-        Result.Cure && Result.Cure->What != Repair::Kind::PinBuffer &&
+        Result.RequestedFix &&
+        Result.RequestedFix->What != FixRequest::Kind::PinBuffer &&
         (!GoodUses[Call].empty() || any_of(Warnings, [&](const Warning &W) {
           return positionOf(W.Flagged.Where) == Call &&
-                 !IsCuredBy(W, *Result.Cure);
+                 !Requests(W, *Result.RequestedFix);
         })))
-      Result.Cure.reset();
+      Result.RequestedFix.reset();
 
     size_t OtherWays = 0;
     for (const Warning *W : Group) {
       if (!is_contained(Result.Calls, W->Flagged.Where->place()))
         Result.Calls.push_back(W->Flagged.Where->place());
-      if (Result.Cure && !IsCuredBy(*W, *Result.Cure))
-        Result.Cure.reset();
+      if (Result.RequestedFix && !Requests(*W, *Result.RequestedFix))
+        Result.RequestedFix.reset();
 
       Note Other;
       if (positionOf(W->Flagged.Where) != positionOf(Told.Flagged.Where))

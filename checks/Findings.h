@@ -29,7 +29,7 @@ public:
   Warning &memory(llvm::StringRef Kind);
   Warning &devices(std::optional<int> Source, std::optional<int> Destination);
   Warning &copy(const analysis::Copy &Record);
-  Warning &cure(std::optional<Repair> Change);
+  Warning &requestFix(std::optional<FixRequest> Change);
 
 private:
   friend class Findings;

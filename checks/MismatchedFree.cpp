@@ -58,10 +58,10 @@ static void warnOfFamily(const Release &R, Findings &Out) {
                                   "the address of a variable"
                                 : "release it with " + Right.str());
   if (!Right.empty() && !R.Registered && R.Memory.Origin)
-    W.cure(Repair{.What = Repair::Kind::CorrectRelease,
-                  .Subject = R.Where->place(),
-                  .Anchor = R.Memory.Origin->place(),
-                  .Replacement = Right.str()});
+    W.requestFix(FixRequest{.What = FixRequest::Kind::CorrectRelease,
+                            .Subject = R.Where->place(),
+                            .Anchor = R.Memory.Origin->place(),
+                            .Replacement = Right.str()});
 }
 
 static void warnOfRegistration(const Release &R, Findings &Out) {

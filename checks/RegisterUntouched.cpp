@@ -29,10 +29,10 @@ void checkRegisterUntouched(const Facts &Program, const Settings &Config,
                     "and register afterwards; a serial fill in front shortens "
                     "this call but not the total");
     if (R->ParallelFill)
-      W.cure(Repair{.What = Repair::Kind::RegisterAfterFill,
-                    .Subject = R->Where->place(),
-                    .Anchor =
-                        statementBeside(R->ParallelFill, R->Where)->place()});
+      W.requestFix(FixRequest{
+          .What = FixRequest::Kind::RegisterAfterFill,
+          .Subject = R->Where->place(),
+          .Anchor = statementBeside(R->ParallelFill, R->Where)->place()});
   }
 }
 

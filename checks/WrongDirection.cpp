@@ -66,9 +66,10 @@ void checkWrongDirection(const Facts &Program, const Settings &,
     if (BadSource || C->From.Origin)
       W.origin(C->From, "the source");
     if (TakesKind && Right != Direction::Inferred)
-      W.cure(Repair{.What = Repair::Kind::CorrectCopyKind,
-                    .Subject = C->Where->place(),
-                    .Replacement = Kinds[static_cast<size_t>(Right)].str()});
+      W.requestFix(
+          FixRequest{.What = FixRequest::Kind::CorrectCopyKind,
+                     .Subject = C->Where->place(),
+                     .Replacement = Kinds[static_cast<size_t>(Right)].str()});
   }
 }
 

@@ -20,7 +20,7 @@ template <typename T> auto membersOf(T &Value) {
   } else if constexpr (std::is_same_v<Plain, Pattern>) {
     auto &[A, B, C, D, E, F, G, H] = Value;
     return std::tie(A, B, C, D, E, F, G, H);
-  } else if constexpr (std::is_same_v<Plain, Repair>) {
+  } else if constexpr (std::is_same_v<Plain, FixRequest>) {
     auto &[A, B, C, D, E, F] = Value;
     return std::tie(A, B, C, D, E, F);
   } else if constexpr (std::is_same_v<Plain, Place>) {

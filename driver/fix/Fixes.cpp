@@ -60,8 +60,9 @@ static std::string repairSource(const Task &Source, const HeaderPlan &Plan,
         Digests[realPath(*Run.fileSystem(), Path)] =
             digest(Contents->getBuffer());
       });
-  auto Hints = map_to_vector(
-      Source.Warnings, [](const Warning *Each) { return &*Each->What.Cure; });
+  auto Hints = map_to_vector(Source.Warnings, [](const Warning *Each) {
+    return &*Each->What.RequestedFix;
+  });
   Command Job = *Source.Job;
   auto Parse = [&](StringRef Precompiled = "") {
     return repair::reparse(Job, Hints, Observed,
@@ -89,9 +90,9 @@ static std::string repairSource(const Task &Source, const HeaderPlan &Plan,
 static std::vector<Task> tasksOf(Report &Result) {
   std::map<StringRef, Task> BySource;
   for (Warning &Each : Result.Warnings) {
-    if (!Each.What.Cure || Each.Remedy || !Each.WhyNoRemedy.empty())
+    if (!Each.What.RequestedFix || Each.Remedy || !Each.WhyNoRemedy.empty())
       continue;
-    const std::string &File = Each.What.Cure->Source;
+    const std::string &File = Each.What.RequestedFix->Source;
     auto Known = Result.Commands.find(File);
     if (Known == Result.Commands.end())
       Each.WhyNoRemedy = "a facts file has no source to edit";

@@ -118,7 +118,7 @@ bool Rehearser::isCurrent(const Fix &Remedy) {
 std::vector<Candidate> Rehearser::choose(const Report &Pending) {
   std::vector<Candidate> Chosen;
   for (const Warning &Each : Pending.Warnings) {
-    if (!Each.What.Cure || Withdrawn.contains(positionOf(Each)))
+    if (!Each.What.RequestedFix || Withdrawn.contains(positionOf(Each)))
       continue;
     auto Skip = [&](StringRef Why) {
       record(Each, FixResult::Kind::Skipped, Why);

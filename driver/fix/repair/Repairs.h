@@ -10,7 +10,7 @@
 namespace xfer::repair {
 
 struct Request {
-  const Repair &Hint;
+  const FixRequest &Hint;
   const Syntax &Code;
   /// What is written at the hint's subject.
   const clang::Expr &Subject;

@@ -12,24 +12,25 @@ namespace xfer::repair {
 
 static Expected<driver::Fix> carryOut(const Request &Job) {
   switch (Job.Hint.What) {
-  case Repair::Kind::PinBuffer:
+  case FixRequest::Kind::PinBuffer:
     return pinBuffer(Job);
-  case Repair::Kind::MakeCopyBlocking:
+  case FixRequest::Kind::MakeCopyBlocking:
     return makeCopyBlocking(Job);
-  case Repair::Kind::HoistAllocation:
+  case FixRequest::Kind::HoistAllocation:
     return hoistAllocation(Job);
-  case Repair::Kind::RegisterAfterFill:
+  case FixRequest::Kind::RegisterAfterFill:
     return registerAfterFill(Job);
-  case Repair::Kind::CorrectCopyKind:
+  case FixRequest::Kind::CorrectCopyKind:
     return correctCopyKind(Job);
-  case Repair::Kind::CorrectRelease:
+  case FixRequest::Kind::CorrectRelease:
     return correctRelease(Job);
   }
   llvm_unreachable("every repair is handled");
 }
 
 /// One text may stand for several template instances, which must all agree.
-static Expected<driver::Fix> fixFor(const Syntax &Code, const Repair &Hint) {
+static Expected<driver::Fix> fixFor(const Syntax &Code,
+                                    const FixRequest &Hint) {
   std::optional<driver::Fix> Agreed;
   for (const Stmt *Subject : Code.at(Hint.Subject)) {
     if (!isa<Expr>(Subject) || !Code.functionOf(*Subject))
@@ -56,7 +57,7 @@ struct RepairingAction : ASTFrontendAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
                                                  StringRef) override;
 
-  ArrayRef<const Repair *> Hints;
+  ArrayRef<const FixRequest *> Hints;
   bool IsPrecompiled = false;
   std::vector<Verdict> Verdicts;
 };
@@ -71,7 +72,7 @@ public:
 
   void HandleTranslationUnit(ASTContext &Context) override {
     Syntax Code(Context, Action.IsPrecompiled);
-    for (const Repair *Hint : Action.Hints) {
+    for (const FixRequest *Hint : Action.Hints) {
       Verdict &Next = Action.Verdicts.emplace_back();
       Next.Refusal = toString(fixFor(Code, *Hint).moveInto(Next.Remedy));
     }
@@ -89,7 +90,7 @@ RepairingAction::CreateASTConsumer(CompilerInstance &, StringRef) {
 }
 
 std::optional<std::vector<Verdict>> reparse(const driver::Command &Job,
-                                            ArrayRef<const Repair *> Hints,
+                                            ArrayRef<const FixRequest *> Hints,
                                             driver::FileSystemRef FS,
                                             const driver::ParseOptions &Opts) {
   RepairingAction Action;

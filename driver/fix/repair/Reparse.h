@@ -17,7 +17,7 @@ struct Verdict {
 /// A verdict on each of \p Hints, with edits that have no basis yet. None if
 /// the source has errors, since the code around those is missing from the AST.
 std::optional<std::vector<Verdict>>
-reparse(const driver::Command &Job, llvm::ArrayRef<const Repair *> Hints,
+reparse(const driver::Command &Job, llvm::ArrayRef<const FixRequest *> Hints,
         driver::FileSystemRef FS, const driver::ParseOptions &Opts);
 
 } // namespace xfer::repair
