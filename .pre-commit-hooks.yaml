@@ -2,7 +2,7 @@
   name: xfer-tidy
   description: Finds slow and wrong CUDA transfers
   language: script
-  entry: driver/hooks/run.sh --whole-program
+  entry: driver/distribution/hooks/run.sh --whole-program
   files: \.(cu|cuh|c|cc|cpp|cxx|c\+\+|C|h|hh|hpp|hxx|h\+\+|inl|ipp|tcc|tpp)$
   # The files are one program, and xfer-tidy uses every core itself.
   require_serial: true

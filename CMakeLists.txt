@@ -25,6 +25,9 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 # Designated initialisers leave out the members that keep their defaults.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+# Each folder is a target, and includes only from those that it links. CMake
+# refuses a circle of links, and test/layers checks the includes.
+set_property(GLOBAL PROPERTY GLOBAL_DEPENDS_NO_CYCLES ON)
 
 # Writes OUTPUT, a list of `{"NAME", {"CONTENTS", SIZE}},` initialisers with one
 # entry for each file named after it, so that the files travel inside a binary.
@@ -71,14 +74,13 @@ if(XFER_BUILD_LINTER)
 
   add_subdirectory(checks)
   add_subdirectory(driver)
-  add_subdirectory(checks/tidy)
 endif()
 
 if(XFER_BUILD_VERIFY)
   add_subdirectory(runtime-verify)
 endif()
 
-add_subdirectory(driver/package)
+add_subdirectory(driver/distribution/package)
 
 if(XFER_BUILD_TESTS)
   enable_testing()

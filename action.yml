@@ -33,7 +33,7 @@ runs:
 
     - name: Build xfer-tidy
       shell: bash
-      run: '"$GITHUB_ACTION_PATH/driver/hooks/run.sh" --version'
+      run: '"$GITHUB_ACTION_PATH/driver/distribution/hooks/run.sh" --version'
 
     - if: steps.restore.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
@@ -51,4 +51,4 @@ runs:
       run: |
         words=$(xargs -r printf '%s\n' <<<"$ARGUMENTS")
         mapfile -t arguments < <(printf %s "$words")
-        "$GITHUB_ACTION_PATH/driver/hooks/run.sh" --format=github "${arguments[@]}"
+        "$GITHUB_ACTION_PATH/driver/distribution/hooks/run.sh" --format=github "${arguments[@]}"

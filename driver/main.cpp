@@ -1,7 +1,6 @@
 // xfer-tidy: carries out the task that the command line names.
 
 #include "checks/analysis/ir/Printer.h"
-#include "driver/BuildInfo.h"
 #include "driver/Options.h"
 #include "driver/config/CheckFilter.h"
 #include "driver/config/ConfigFormat.h"
@@ -12,6 +11,7 @@
 #include "driver/report/Sarif.h"
 #include "driver/report/Text.h"
 #include "driver/scope/Baseline.h"
+#include "driver/version/BuildInfo.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Process.h"

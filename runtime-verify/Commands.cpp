@@ -1,11 +1,11 @@
 // Carries out the three commands.
 
 #include "runtime-verify/Commands.h"
-#include "runtime-verify/Bench.h"
-#include "runtime-verify/Error.h"
-#include "runtime-verify/Files.h"
-#include "runtime-verify/Report.h"
-#include "runtime-verify/Text.h"
+#include "runtime-verify/io/Error.h"
+#include "runtime-verify/io/Files.h"
+#include "runtime-verify/io/Text.h"
+#include "runtime-verify/report/Report.h"
+#include "runtime-verify/run/Bench.h"
 #include <cstdio>
 
 using namespace xfer;

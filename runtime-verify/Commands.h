@@ -3,8 +3,8 @@
 #ifndef XFER_VERIFY_COMMANDS_H
 #define XFER_VERIFY_COMMANDS_H
 
-#include "runtime-verify/Findings.h"
-#include "runtime-verify/Process.h"
+#include "runtime-verify/io/Process.h"
+#include "runtime-verify/plan/Findings.h"
 
 namespace xfer {
 

@@ -1,4 +1,7 @@
 find_package(GTest REQUIRED)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+add_subdirectory(layers)
 
 if(XFER_BUILD_LINTER)
   add_subdirectory(analysis)

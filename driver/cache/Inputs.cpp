@@ -2,7 +2,7 @@
 // still holds.
 
 #include "driver/cache/Inputs.h"
-#include "driver/cache/Store.h"
+#include "driver/io/Digest.h"
 #include "driver/io/FilteredFileSystem.h"
 #include "llvm/ADT/StringExtras.h"
 

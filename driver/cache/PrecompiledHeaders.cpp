@@ -3,8 +3,8 @@
 // serves many, and built again with the macros that turn out to matter to it.
 
 #include "driver/cache/PrecompiledHeaders.h"
-#include "driver/BuildInfo.h"
 #include "driver/parse/Actions.h"
+#include "driver/version/BuildInfo.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/VirtualFileSystem.h"

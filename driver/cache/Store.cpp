@@ -1,7 +1,6 @@
 // A directory of entries that many processes may share.
 
 #include "driver/cache/Store.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CachePruning.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/raw_ostream.h"
@@ -13,14 +12,6 @@
 using namespace llvm;
 
 namespace xfer::driver {
-
-constexpr size_t DigestLength = 32;
-
-std::string digest(StringRef Bytes) {
-  XXH128_hash_t Hash = xxh3_128bits(arrayRefFromStringRef(Bytes));
-  return utohexstr(Hash.high64, /*LowerCase=*/true, DigestLength / 2) +
-         utohexstr(Hash.low64, /*LowerCase=*/true, DigestLength / 2);
-}
 
 /// It covers the key, so that an entry under another's name is damaged too.
 static std::string checksum(StringRef Key, StringRef Bytes) {

@@ -3,14 +3,12 @@
 #ifndef XFER_DRIVER_CACHE_STORE_H
 #define XFER_DRIVER_CACHE_STORE_H
 
+#include "driver/io/Digest.h"
 #include "llvm/ADT/FunctionExtras.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 namespace xfer::driver {
-
-/// 32 hexadecimal digits.
-std::string digest(llvm::StringRef Bytes);
 
 /// An entry appears whole or not at all, and carries a checksum, so neither a
 /// kill nor a damaged disk can do worse than cause a miss.

@@ -3,12 +3,12 @@
 
 #include "driver/fix/Fixes.h"
 #include "driver/cache/PrecompiledHeaders.h"
-#include "driver/fix/repair/Reparse.h"
+#include "driver/fix/rewrite/Reparse.h"
 #include "driver/io/FilteredFileSystem.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace llvm;
-using xfer::repair::Verdict;
+using xfer::rewrite::Verdict;
 
 namespace xfer::driver {
 namespace {
@@ -65,8 +65,8 @@ static std::string repairSource(const Task &Source, const HeaderPlan &Plan,
   });
   Command Job = *Source.Job;
   auto Parse = [&](StringRef Precompiled = "") {
-    return repair::reparse(Job, Hints, Observed,
-                           {.Precompiled = Precompiled, .LeakAST = true});
+    return rewrite::reparse(Job, Hints, Observed,
+                            {.Precompiled = Precompiled, .LeakAST = true});
   };
 
   std::optional<std::vector<Verdict>> Verdicts;

@@ -2,11 +2,11 @@
 // waits for the editor and for one background job, which any edit ends.
 
 #include "driver/lsp/Server.h"
-#include "driver/BuildInfo.h"
 #include "driver/fix/Fixes.h"
 #include "driver/io/UnsavedFiles.h"
-#include "driver/lsp/BackgroundJob.h"
 #include "driver/lsp/Translator.h"
+#include "driver/process/BackgroundJob.h"
+#include "driver/version/BuildInfo.h"
 #include "llvm/Support/LSP/Transport.h"
 #include <deque>
 #include <poll.h>

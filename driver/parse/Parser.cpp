@@ -1,10 +1,10 @@
 // Runs Clang on the host side of one source file.
 
 #include "driver/parse/Parser.h"
-#include "driver/BuildInfo.h"
 #include "driver/io/FilteredFileSystem.h"
 #include "driver/parse/ErrorCollector.h"
 #include "driver/parse/Launches.h"
+#include "driver/version/BuildInfo.h"
 #include "clang/Basic/Stack.h"
 #include "clang/Basic/Version.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
@@ -22,7 +22,7 @@ constexpr llvm::StringLiteral DialectPath = "/<xfer-tidy>/nvcc-dialect.cuh";
 constexpr llvm::StringLiteral PrecompiledPath = "/<xfer-tidy>/system.pch";
 
 constexpr std::pair<StringRef, StringRef> EmbeddedFiles[] = {
-#include "driver/Dialect.inc"
+#include "driver/parse/Dialect.inc"
 };
 
 static void addNvccMacros(const Command &Job, std::vector<std::string> &Args) {

@@ -1,9 +1,9 @@
 // Writes a report for the review pages of GitHub and GitLab.
 
 #include "driver/report/Forges.h"
-#include "driver/cache/Store.h"
 #include "driver/config/CheckFilter.h"
 #include "driver/config/Config.h"
+#include "driver/io/Digest.h"
 #include "driver/report/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"

@@ -1,8 +1,8 @@
 // Writes a report in the format of docs/findings-format.md.
 
 #include "driver/report/Json.h"
-#include "driver/BuildInfo.h"
 #include "driver/config/Config.h"
+#include "driver/version/BuildInfo.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;

@@ -3,8 +3,8 @@
 #ifndef XFER_DRIVER_REPORT_REPORT_H
 #define XFER_DRIVER_REPORT_REPORT_H
 
-#include "driver/fix/Fix.h"
 #include "driver/parse/Parser.h"
+#include "driver/report/Fix.h"
 #include <chrono>
 #include <map>
 

@@ -2,10 +2,10 @@
 // which is long gone by the time there are findings.
 
 #include "driver/report/Sarif.h"
-#include "driver/BuildInfo.h"
 #include "driver/config/Config.h"
 #include "driver/report/Text.h"
 #include "driver/report/Utf16.h"
+#include "driver/version/BuildInfo.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 

@@ -3,9 +3,9 @@
 #include "driver/session/Analysis.h"
 #include "checks/analysis/cuda/Analysis.h"
 #include "checks/analysis/ir/Serialization.h"
-#include "driver/BuildInfo.h"
 #include "driver/cache/FindingRecord.h"
 #include "driver/config/ConfigFormat.h"
+#include "driver/version/BuildInfo.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallString.h"
 #include <map>

@@ -2,10 +2,10 @@
 
 #include "driver/session/Loader.h"
 #include "checks/analysis/ir/Serialization.h"
-#include "driver/BuildInfo.h"
 #include "driver/cache/PrecompiledHeaders.h"
 #include "driver/config/ConfigFormat.h"
 #include "driver/session/Unit.h"
+#include "driver/version/BuildInfo.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
 using namespace llvm;

@@ -4,8 +4,8 @@
 #define XFER_DRIVER_SESSION_LOADER_H
 
 #include "driver/cache/Store.h"
+#include "driver/process/Workers.h"
 #include "driver/session/Project.h"
-#include "driver/session/Workers.h"
 
 namespace xfer::driver {
 

@@ -3,7 +3,7 @@
 #include "driver/session/Unit.h"
 #include "checks/analysis/ir/Serialization.h"
 #include "driver/cache/FindingRecord.h"
-#include "driver/cache/Store.h"
+#include "driver/io/Digest.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
 using namespace llvm;

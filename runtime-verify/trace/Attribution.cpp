@@ -1,7 +1,7 @@
 // Matches call stacks with findings, and judges each finding by its calls.
 
 #include "runtime-verify/trace/Attribution.h"
-#include "runtime-verify/Patterns.h"
+#include "runtime-verify/plan/Patterns.h"
 #include <algorithm>
 #include <filesystem>
 #include <map>

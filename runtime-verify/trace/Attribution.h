@@ -4,7 +4,7 @@
 #ifndef XFER_VERIFY_TRACE_ATTRIBUTION_H
 #define XFER_VERIFY_TRACE_ATTRIBUTION_H
 
-#include "runtime-verify/Findings.h"
+#include "runtime-verify/plan/Findings.h"
 #include "runtime-verify/trace/Trace.h"
 
 namespace xfer {

@@ -1,8 +1,8 @@
 // Runs addr2line and reads its answers.
 
 #include "runtime-verify/trace/Symbolizer.h"
-#include "runtime-verify/Error.h"
-#include "runtime-verify/Text.h"
+#include "runtime-verify/io/Error.h"
+#include "runtime-verify/io/Text.h"
 #include <charconv>
 
 using namespace xfer;

@@ -3,7 +3,7 @@
 #ifndef XFER_VERIFY_TRACE_TRACE_H
 #define XFER_VERIFY_TRACE_TRACE_H
 
-#include "runtime-verify/Process.h"
+#include "runtime-verify/io/Process.h"
 #include "runtime-verify/trace/Recording.h"
 
 namespace xfer {

@@ -1,6 +1,6 @@
 // Saves a trace as JSON, and reads it back.
 
-#include "runtime-verify/JsonReader.h"
+#include "runtime-verify/io/JsonReader.h"
 #include "runtime-verify/trace/Trace.h"
 
 using namespace xfer;

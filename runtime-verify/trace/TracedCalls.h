@@ -1,7 +1,7 @@
 // The table of CUDA functions that the trace library records.
 
-#ifndef XFER_VERIFY_TRACE_TRACED_CALLS_H
-#define XFER_VERIFY_TRACE_TRACED_CALLS_H
+#ifndef XFER_VERIFY_TRACE_TRACEDCALLS_H
+#define XFER_VERIFY_TRACE_TRACEDCALLS_H
 
 #include "runtime-verify/trace/Recording.h"
 #include <string>

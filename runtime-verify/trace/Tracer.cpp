@@ -1,10 +1,10 @@
 // Runs a program under the trace library and merges what its processes
 // recorded.
 
-#include "runtime-verify/Error.h"
-#include "runtime-verify/Files.h"
-#include "runtime-verify/Programs.h"
-#include "runtime-verify/Text.h"
+#include "runtime-verify/io/Error.h"
+#include "runtime-verify/io/Files.h"
+#include "runtime-verify/io/Text.h"
+#include "runtime-verify/run/Programs.h"
 #include "runtime-verify/trace/Symbolizer.h"
 #include <algorithm>
 #include <chrono>

@@ -16,6 +16,6 @@ target_compile_options(fuzzed-parsers PUBLIC
 target_link_libraries(fuzzed-parsers PUBLIC xfer-llvm)
 
 add_executable(fuzz-parsers ParsersFuzzer.cpp)
-target_link_libraries(fuzz-parsers PRIVATE fuzzed-parsers xfer-driver)
+target_link_libraries(fuzz-parsers PRIVATE fuzzed-parsers xfer-config xfer-parse)
 target_link_options(fuzz-parsers PRIVATE -fsanitize=fuzzer,address,undefined
   LINKER:--allow-multiple-definition)

@@ -37,8 +37,8 @@ if [ ! -f "$tools/sarif-schema.json" ]; then
   tar -xOf "$tools/$archive" package/lib/schemas/sarif-2.1.0-rtm.5.json >"$tools/sarif-schema.json"
 fi
 
-if ! cmp -s {driver,"$tools"}/vscode/package-lock.json || [ ! -d "$tools/vscode/node_modules" ]; then
+if ! cmp -s {driver/distribution,"$tools"}/vscode/package-lock.json || [ ! -d "$tools/vscode/node_modules" ]; then
   mkdir -p "$tools/vscode"
-  cp driver/vscode/package{,-lock}.json "$tools/vscode"
+  cp driver/distribution/vscode/package{,-lock}.json "$tools/vscode"
   npm ci --silent --ignore-scripts --prefix "$tools/vscode"
 fi

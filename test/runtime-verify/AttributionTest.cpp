@@ -1,10 +1,10 @@
 // Tests how a trace is joined with findings, on made-up traces and on one that
 // was recorded from docs/examples/frames.cu on a GPU.
 
-#include "runtime-verify/Error.h"
-#include "runtime-verify/Files.h"
-#include "runtime-verify/Patterns.h"
-#include "runtime-verify/Report.h"
+#include "runtime-verify/io/Error.h"
+#include "runtime-verify/io/Files.h"
+#include "runtime-verify/plan/Patterns.h"
+#include "runtime-verify/report/Report.h"
 #include <gtest/gtest.h>
 
 using namespace xfer;

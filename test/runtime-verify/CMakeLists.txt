@@ -1,11 +1,11 @@
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 find_package(Threads REQUIRED)
 
 add_executable(verify-unit-tests
   AttributionTest.cpp MeasurementTest.cpp ReportTest.cpp)
 target_compile_definitions(verify-unit-tests PRIVATE
   XFER_RECORDED="${CMAKE_CURRENT_SOURCE_DIR}/recorded")
-target_link_libraries(verify-unit-tests PRIVATE xfer-verify GTest::gtest_main)
+target_link_libraries(verify-unit-tests
+  PRIVATE xfer-verify-report GTest::gtest_main)
 add_test(NAME verify-unit COMMAND verify-unit-tests)
 
 # Runs test_NAME.py with the given variables. It exits with 77 to be skipped.

@@ -1,7 +1,7 @@
 // Tests the statistics, and how a finding becomes an experiment.
 
-#include "runtime-verify/Measurement.h"
-#include "runtime-verify/Plan.h"
+#include "runtime-verify/run/Measurement.h"
+#include "runtime-verify/plan/Plan.h"
 #include <gtest/gtest.h>
 #include <numeric>
 #include <random>

@@ -1,7 +1,7 @@
 // Tests verdicts, ranking, and what the reports make of foreign text.
 
-#include "runtime-verify/Report.h"
-#include "runtime-verify/Text.h"
+#include "runtime-verify/report/Report.h"
+#include "runtime-verify/io/Text.h"
 #include <gtest/gtest.h>
 
 using namespace xfer;

@@ -1,0 +1,2 @@
+add_library(xfer-cache STATIC Inputs.cpp PrecompiledHeaders.cpp Store.cpp)
+target_link_libraries(xfer-cache PUBLIC xfer-parse)

@@ -1,0 +1,37 @@
+// What a call does, as far as a repair must know: whether it queues work for
+// the device or waits for it, and which of the user's code it runs.
+
+#ifndef XFER_DRIVER_FIX_REWRITE_CALLS_H
+#define XFER_DRIVER_FIX_REWRITE_CALLS_H
+
+#include "driver/fix/rewrite/Editor.h"
+
+namespace xfer::rewrite {
+
+/// The function that \p S calls, as in `cudaMemcpy` for `cudaMemcpy_ptds`.
+/// Empty if it is no call, or calls a function that the user wrote.
+std::string libraryCallee(const clang::Stmt &S);
+/// The definition that a call or a construction runs, if it is the user's and
+/// certain. A kernel has none.
+const clang::FunctionDecl *userCallee(const clang::Stmt &S);
+/// Whether \p S calls code that is neither a library's nor in this file.
+bool callsUnknownCode(const clang::Stmt &S);
+/// Like `anyIn`, but it also looks into the functions that are called.
+bool reaches(const clang::Stmt &Root, Predicate Test);
+
+bool queuesWork(const clang::Stmt &S);
+bool changesDevice(const clang::Stmt &S);
+bool endsProgram(const clang::Stmt &S);
+/// Whether the program ends right after \p Call, as in an error handler.
+bool isLastAct(const Syntax &Code, const clang::Stmt &Call);
+/// The stream that a call or a launch names, unless that is the default one.
+const clang::Expr *streamOf(const Syntax &Code, const clang::CallExpr &Call);
+
+/// \p Call, in the macro or function that the file checks errors with if it has
+/// one that works in place of \p User.
+std::string checked(const Syntax &Code, Editor &Text, const llvm::Twine &Call,
+                    const clang::Stmt &User);
+
+} // namespace xfer::rewrite
+
+#endif

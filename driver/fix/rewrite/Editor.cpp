@@ -1,0 +1,297 @@
+// Makes edits that keep the layout of the file: its indentation, its line ends
+// and its comments.
+
+#include "driver/fix/rewrite/Editor.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+
+using namespace clang;
+
+namespace xfer::rewrite {
+
+constexpr llvm::StringLiteral Blanks = " \t", LineEnds = "\r\n";
+
+/// JSON and YAML can carry no other text unchanged.
+static bool isUtf8(StringRef Text) {
+  const llvm::UTF8 *Start = Text.bytes_begin();
+  return llvm::isLegalUTF8String(&Start, Text.bytes_end());
+}
+
+Editor::Editor(const Syntax &Code, const Stmt &Subject)
+    : Code(Code), File(Code.Sources.getFileID(
+                      Code.Sources.getExpansionLoc(Subject.getBeginLoc()))),
+      Text(Code.Sources.getBufferData(File)) {
+  readWords();
+}
+
+void Editor::readWords() {
+  Lexer Raw(Code.Sources.getLocForStartOfFile(File), Code.Context.getLangOpts(),
+            Text.begin(), Text.begin(), Text.end());
+  bool InDirective = false;
+  unsigned Conditions = 0;
+  Token Next;
+  for (Raw.LexFromRawLexer(Next); Next.isNot(tok::eof);
+       Raw.LexFromRawLexer(Next)) {
+    unsigned Offset = Code.Sources.getFileOffset(Next.getLocation());
+    StringRef Spelling = Text.substr(Offset, Next.getLength());
+    if (Next.isAtStartOfLine())
+      InDirective = Next.is(tok::hash);
+    else if (InDirective && Words.back().Text == "#")
+      Conditions += Spelling.starts_with("if") - (Spelling == "endif");
+    Words.push_back({Spelling, Offset, InDirective, Conditions});
+  }
+}
+
+bool Editor::holds(SourceLocation Where) const {
+  return Code.Sources.getFileID(Code.Sources.getExpansionLoc(Where)) == File;
+}
+
+bool Editor::spellsOut(const Stmt &S) const {
+  // The name of a function may come from a macro, as `cuMemFree_v2` does.
+  SourceLocation Where = isa<CallExpr>(S) ? S.getEndLoc() : S.getBeginLoc();
+  while (Code.Sources.isMacroArgExpansion(Where))
+    Where = Code.Sources.getImmediateSpellingLoc(Where);
+  return Where.isFileID() && holds(Where) &&
+         written(S.getSourceRange()).isValid();
+}
+
+CharSourceRange Editor::written(SourceRange Tokens) const {
+  return Lexer::makeFileCharRange(CharSourceRange::getTokenRange(Tokens),
+                                  Code.Sources, Code.Context.getLangOpts());
+}
+
+Extent Editor::extent(SourceRange Tokens) {
+  CharSourceRange Written = written(Tokens);
+  if (Written.isValid() && holds(Written.getBegin()))
+    return {Code.Sources.getFileOffset(Written.getBegin()),
+            Code.Sources.getFileOffset(Written.getEnd())};
+  Spoiled = Written.isValid() ? "it would change several files"
+                              : "the text lies in a macro's definition";
+  return {};
+}
+
+Extent Editor::extent(const Stmt &S) {
+  Extent Whole = extent(S.getSourceRange());
+  // In the instance of a template, `new T[N]` claims to end with `new`.
+  for (const CXXNewExpr *New : allIn<CXXNewExpr>(S))
+    if (const Expr *Count = New->getArraySize().value_or(nullptr);
+        Count && New->getEndLoc() == New->getBeginLoc() && Spoiled.empty())
+      Whole.End =
+          std::max(Whole.End,
+                   words({extent(*Count).End, wholeFile().End})[0].Offset + 1);
+  return Whole;
+}
+
+Extent Editor::statement(const Stmt &S) {
+  // A statement that ends in an OpenMP directive claims to end with the pragma.
+  Statements Parts = childrenOf(S);
+  unsigned Nested = isa<Expr, CompoundStmt, DeclStmt>(S) || Parts.empty() ||
+                            isa<Expr>(Parts.back())
+                        ? 0
+                        : statement(*Parts.back()).End;
+  Extent Whole =
+      extent(Code.Sources.getExpansionRange(S.getSourceRange()).getAsRange());
+  Whole.End = std::max(Whole.End, Nested);
+  ArrayRef<Word> Rest = words({Whole.End, wholeFile().End});
+  if (Whole.End != 0 && Text[Whole.End - 1] != ';' && !Rest.empty() &&
+      Rest[0].Text == ";")
+    Whole.End = Rest[0].Offset + 1;
+  return Whole;
+}
+
+ArrayRef<Word> Editor::words(Extent Part) const {
+  auto From = [&](unsigned Offset) {
+    return Words.data() +
+           (std::ranges::lower_bound(Words, Offset, {}, &Word::Offset) -
+            Words.begin());
+  };
+  return {From(Part.Begin), From(std::max(Part.Begin, Part.End))};
+}
+
+std::optional<StringRef> Editor::wrapperOf(const Expr &Call) {
+  const Stmt &Statement = Code.statementOf(Call);
+  if (!spellsOut(Call) || !Code.isDiscarded(Statement))
+    return std::nullopt;
+  Extent Inner = extent(Call), Outer = statement(Statement);
+  ArrayRef<Word> Head = words({Outer.Begin, Inner.Begin}),
+                 Tail = words({Inner.End, Outer.End});
+  if (!Tail.empty() && Tail.back().Text == ";")
+    Tail = Tail.drop_back();
+  if (Tail.empty() && Code.isDiscarded(Call))
+    return "";
+  if (Head.size() == 2 && Head[1].Text == "(" && Tail.size() == 1 &&
+      !Code.isDiscarded(Call))
+    return Head[0].Text;
+  return std::nullopt;
+}
+
+ArrayRef<Word> Editor::pragmasBefore(const Stmt &Statement) {
+  ArrayRef<Word> Earlier = words({0, statement(Statement).Begin});
+  // `_Pragma`, or a macro that holds one, is not the end of a statement.
+  auto Start = find_if(reverse(Earlier), [](const Word &Each) {
+    return !Each.InDirective && is_contained({";", "{", "}"}, Each.Text);
+  });
+  ArrayRef<Word> Between(Start.base(), Earlier.end());
+  bool IsPragma = any_of(Between, [](const Word &Each) {
+    return Each.Text.contains_insensitive("pragma") ||
+           Each.Text.contains("OMP");
+  });
+  return IsPragma ? Between : ArrayRef<Word>();
+}
+
+bool Editor::hasConditionalCode(Extent Part) const {
+  ArrayRef<Word> Inside = words(Part);
+  for (auto [Previous, Each] : zip(Inside, drop_begin(Inside, !Inside.empty())))
+    if ((!Each.InDirective && Each.Conditions != Inside[0].Conditions) ||
+        Each.Conditions < Inside[0].Conditions ||
+        (Previous.Text == "if" && Each.Text == "constexpr"))
+      return true;
+  return false;
+}
+
+bool Editor::hidesUseOf(const ValueDecl &D, Extent Part) const {
+  SourceLocation Start = Code.Sources.getLocForStartOfFile(File);
+  ArrayRef<Word> Inside = words(Part);
+  // A template drops branches too, but the bodies of kernels are merely
+  // skipped.
+  bool MayDrop = isLocal(D);
+  return any_of(Inside, [&](const Word &Each) {
+    return Each.Text == D.getName() && !Each.InDirective &&
+           (MayDrop || Each.Conditions != 0) &&
+           !Code.isName(Start.getLocWithOffset(Each.Offset));
+  });
+}
+
+unsigned Editor::lineStart(unsigned Offset) const {
+  return Text.take_front(Offset).find_last_of(LineEnds) + 1;
+}
+
+unsigned Editor::lineEnd(unsigned Offset) const {
+  return std::min(Text.find_first_of(LineEnds, Offset), Text.size());
+}
+
+StringRef Editor::indentAt(unsigned Offset) const {
+  unsigned Start = lineStart(Offset);
+  return Text.slice(Start, Text.find_first_not_of(Blanks, Start));
+}
+
+std::string Editor::newLineAt(unsigned Offset) const {
+  StringRef End = Text.substr(lineEnd(Offset));
+  if (End.empty())
+    End = Text.detectEOL();
+  if (End.empty())
+    End = "\n";
+  return (End.take_front(End.starts_with("\r\n") ? 2 : 1) + indentAt(Offset))
+      .str();
+}
+
+std::string Editor::lines(Extent Part) const {
+  std::string Lines;
+  for (StringRef Line : split(Text.slice(Part.Begin, Part.End), '\n')) {
+    Line.consume_front(indentAt(Part.Begin));
+    Lines += (Lines.empty() ? "" : "\n") + Line.rtrim('\r').str();
+  }
+  return Lines;
+}
+
+std::string Editor::indented(StringRef Lines, unsigned Like) const {
+  return join(split(Lines, '\n'), newLineAt(Like));
+}
+
+Extent Editor::withComment(Extent Part) const {
+  unsigned End = lineEnd(Part.End);
+  StringRef Rest = Text.slice(Part.End, End).trim(Blanks);
+  bool IsComment =
+      (Rest.starts_with("//") && !Rest.ends_with("\\")) ||
+      (Rest.starts_with("/*") && Rest.find("*/", 2) + 2 == Rest.size());
+  return IsComment ? Extent{Part.Begin, End} : Part;
+}
+
+void Editor::replace(Extent Part, const Twine &New) {
+  Edits.push_back({.Offset = Part.Begin,
+                   .Length = Part.End - Part.Begin,
+                   .Text = New.str()});
+}
+
+void Editor::removeLines(Extent Part) {
+  unsigned Start = lineStart(Part.Begin), End = lineEnd(Part.End);
+  unsigned Next =
+      std::min<size_t>(Text.find_first_not_of(Blanks, Part.End), End);
+  if (Next != End)
+    return replace({Part.Begin, Next}, "");
+  if (Start + indentAt(Start).size() != Part.Begin)
+    return replace(
+        {unsigned(Text.take_front(Part.Begin).rtrim(Blanks).size()), End}, "");
+  End += Text.substr(End).starts_with("\r\n") ? 2 : End < Text.size();
+  replace({Start, End}, "");
+}
+
+void Editor::remove(const Stmt &Statement) {
+  removeLines(statement(Statement));
+}
+
+std::string Editor::cut(const Stmt &Statement) {
+  Extent Part = withComment(statement(Statement));
+  if (!isUtf8(text(Part)))
+    Part = statement(Statement);
+  removeLines(Part);
+  return lines(Part);
+}
+
+void Editor::insertBefore(const Stmt &Statement, StringRef Lines) {
+  unsigned Begin = statement(Statement).Begin, At = Begin;
+  // The comments above a statement stay with it.
+  while (lineStart(At) + indentAt(At).size() == At && lineStart(At) > 1) {
+    unsigned Above = lineStart(lineStart(At) - Text.detectEOL().size());
+    if (indentAt(Above) != indentAt(Begin) ||
+        !Text.substr(Above).ltrim(Blanks).starts_with("//") ||
+        Text.slice(Above, At).contains("*/"))
+      break;
+    At = Above + indentAt(Above).size();
+  }
+  replace({At, At}, indented(Lines, Begin) + newLineAt(Begin));
+}
+
+void Editor::insertAfter(const Stmt &Statement, StringRef Lines) {
+  Extent Part = withComment(statement(Statement));
+  bool EndsLine = Text.slice(Part.End, lineEnd(Part.End)).trim().empty();
+  std::string NewLine = newLineAt(Part.Begin);
+  replace({Part.End, Part.End},
+          NewLine + indented(Lines, Part.Begin) + (EndsLine ? "" : NewLine));
+}
+
+Expected<driver::Fix> Editor::finish(const Twine &Title, Safety Level) {
+  if (!Spoiled.empty())
+    return refuse(Spoiled);
+  llvm::sort(Edits);
+  // A macro that expands its argument twice asks for the same edit twice.
+  Edits.erase(llvm::unique(Edits), Edits.end());
+
+  driver::Fix Result{Title.str(), Level == Safety::Safe};
+  for (const driver::Edit &Next : Edits) {
+    if (!isUtf8(Next.Text))
+      return refuse("it would move text that is not UTF-8");
+    driver::Edit *Last = Result.Edits.empty() ? nullptr : &Result.Edits.back();
+    unsigned End = Next.Offset + Next.Length;
+    if (!Last || Last->Offset + Last->Length < Next.Offset) {
+      Result.Edits.push_back(Next);
+    } else if (Last->Offset + Last->Length == Next.Offset ||
+               (Next.Text.empty() && Last->Text.empty())) {
+      Last->Length = std::max(Last->Length, End - Last->Offset);
+      Last->Text += Next.Text;
+    } else {
+      return refuse("its own edits overlap");
+    }
+  }
+  const SourceManager &Sources = Code.Sources;
+  for (driver::Edit &Each : Result.Edits)
+    Each.Where = {Code.fileName(File), Sources.getLineNumber(File, Each.Offset),
+                  Sources.getColumnNumber(File, Each.Offset),
+                  Sources.getLineNumber(File, Each.Offset + Each.Length),
+                  Sources.getColumnNumber(File, Each.Offset + Each.Length)};
+  return Result;
+}
+
+} // namespace xfer::rewrite

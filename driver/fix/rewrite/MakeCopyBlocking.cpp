@@ -1,0 +1,116 @@
+// Turns an async copy into a blocking one. That moves it to the default stream,
+// so the stream that it leaves must be one that keeps in step with that.
+
+#include "driver/fix/rewrite/Calls.h"
+#include "driver/fix/rewrite/Rewrites.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+
+namespace xfer::rewrite {
+
+static bool createsStream(const Stmt &S) {
+  std::string Name = libraryCallee(S);
+  return Name.starts_with("cudaStreamCreate") ||
+         Name.starts_with("cuStreamCreate");
+}
+
+static bool createsBlockingStream(const Syntax &Code, const Stmt *S) {
+  const auto *Call = dyn_cast_if_present<CallExpr>(S);
+  return Call && createsStream(*Call) &&
+         (Call->getNumArgs() == 1 || Code.constant(*Call->getArg(1)) == 0);
+}
+
+/// Whether \p Stream is only ever null, or created without flags.
+static bool isBlocking(const Syntax &Code, const Expr &Stream) {
+  const ValueDecl *Holder = holderOf(Stream);
+  if (!Holder || isa<ParmVarDecl>(Holder) ||
+      Holder->getType()->isReferenceType() ||
+      !(isLocal(*Holder) || Code.Sources.isInMainFile(Holder->getLocation())))
+    return false;
+  if (const auto *Variable = dyn_cast<VarDecl>(Holder);
+      Variable && !Variable->hasDefinition())
+    return false;
+  auto IsHarmless = [&](const Expr *Use) {
+    while (Use->getType()->isArrayType()) {
+      const auto *Element = dyn_cast_if_present<ArraySubscriptExpr>(
+          Code.parent(Code.withCasts(*Use)));
+      if (!Element)
+        return false;
+      Use = Element;
+    }
+    const auto *Address = dyn_cast_if_present<UnaryOperator>(Code.parent(*Use));
+    return Code.isRead(*Use) ||
+           (Address &&
+            createsBlockingStream(Code, Code.parent(Code.withCasts(*Address))));
+  };
+  // Through a pointer to streams, anyone may have stored one.
+  QualType Type = Code.Context.getBaseElementType(Holder->getType());
+  return ASTContext::hasSameUnqualifiedType(Type, Stream.getType()) &&
+         all_of(Code.uses(*Holder), IsHarmless) &&
+         all_of(Code.initialValues(*Holder),
+                [&](const Expr *Value) { return Code.isNull(*Value); });
+}
+
+/// Each device has a default stream of its own.
+static bool usesOneDevice(const Syntax &Code) {
+  auto Choices = filter_to_vector(Code.calls(), [](const CallExpr *Call) {
+    return changesDevice(*Call) && libraryCallee(*Call) != "cudaDeviceReset" &&
+           libraryCallee(*Call) != "cuCtxDestroy";
+  });
+  if (all_of(Choices, [&](const CallExpr *Call) {
+        return libraryCallee(*Call) == "cudaSetDevice" &&
+               Code.constant(*Call->getArg(0)) == 0;
+      }))
+    return true;
+  const FunctionDecl *Chooser = Code.functionOf(*Choices[0]);
+  return Choices.size() == 1 && Chooser && Chooser->isMain() &&
+         Code.blockOf(Code.statementOf(*Choices[0])) == Chooser->getBody();
+}
+
+static Error checkStreamOrder(const Syntax &Code, const CallExpr &Copy) {
+  const Expr *Stream = streamOf(Code, Copy);
+  if (!Stream)
+    return Error::success();
+  if (!Code.lookup("cudaMemcpy_ptds", Copy).empty() ||
+      !Code.lookup("cuMemcpy_ptds", Copy).empty())
+    return refuse("a per-thread default stream keeps no order with others");
+  if (!isBlocking(Code, *Stream))
+    return refuse("the stream is not known to keep in step with the default "
+                  "stream");
+  // A blocking upload returns once its bytes are staged, and the wait that
+  // follows is for another stream.
+  if (any_of(Code.calls(), [&](const CallExpr *Call) {
+        return createsStream(*Call) && !createsBlockingStream(Code, Call);
+      }))
+    return refuse("work on a non-blocking stream could overtake the copy");
+  if (!usesOneDevice(Code))
+    return refuse("the stream may belong to another device");
+  return Error::success();
+}
+
+Expected<driver::Fix> makeCopyBlocking(const Request &Job) {
+  auto [Hint, Code, Subject, Text] = Job;
+  const auto &Copy = cast<CallExpr>(Subject);
+  Extent Name = Text.extent(*Copy.getCallee());
+  std::string Async = libraryCallee(Copy), Written = Text.text(Name);
+  StringRef Blocking = Async;
+  if (!Blocking.consume_back("Async") || Blocking.contains("Batch") ||
+      !Written.ends_with(Async))
+    return refuse("this copy has no blocking form");
+  if (Error Doubt = checkStreamOrder(Code, Copy))
+    return Doubt;
+
+  Text.replace({unsigned(Name.End - Async.size()), Name.End}, Blocking);
+  ArrayRef<const Expr *> Arguments(Copy.getArgs(), Copy.getNumArgs());
+  if (const Expr *Stream = Arguments.back(); !isa<CXXDefaultArgExpr>(Stream)) {
+    if (Stream->HasSideEffects(Code.Context))
+      return refuse("naming the stream has a side effect");
+    Text.replace({Text.extent(*Arguments.drop_back().back()).End,
+                  Text.extent(*Stream).End},
+                 "");
+  }
+  return Text.finish("use the blocking " + Blocking, Editor::Safety::Safe);
+}
+
+} // namespace xfer::rewrite

@@ -1,0 +1,2 @@
+add_library(xfer-io STATIC Files.cpp)
+target_link_libraries(xfer-io PUBLIC xfer-llvm)

@@ -1,0 +1,10 @@
+xfer_embed(Dialect.inc nvcc-dialect.cuh)
+
+add_library(xfer-parse STATIC
+  Actions.cpp
+  ErrorCollector.cpp
+  IncludeScanner.cpp
+  Launches.cpp
+  Parser.cpp)
+target_link_libraries(xfer-parse
+  PUBLIC xfer-command xfer-version xfer-checks xfer-lower xfer-clang)

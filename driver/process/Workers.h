@@ -1,0 +1,36 @@
+// Runs jobs in child processes, so that a crash or a hang costs one of them.
+
+#ifndef XFER_DRIVER_PROCESS_WORKERS_H
+#define XFER_DRIVER_PROCESS_WORKERS_H
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Support/Error.h"
+#include <chrono>
+
+namespace xfer::driver {
+
+struct WorkerLimits {
+  /// 0 for one on each core.
+  unsigned Jobs = 0;
+  std::chrono::seconds Timeout{300};
+
+  unsigned workers() const;
+};
+
+/// Calls \p Work for each index below \p Count in a fork of this process, and
+/// \p Done here with what it returned, or with how it died. A child ends when
+/// the calling thread does. Other threads must hold no lock that it needs.
+void runInWorkers(
+    size_t Count, const WorkerLimits &Limits,
+    llvm::function_ref<std::string(size_t)> Work,
+    llvm::function_ref<void(size_t, llvm::Expected<std::string>)> Done);
+
+/// Lets the main thread's stack grow as deep as real code nests.
+void enlargeStack();
+
+/// The most memory that any finished worker held, in bytes.
+uint64_t peakWorkerMemory();
+
+} // namespace xfer::driver
+
+#endif

@@ -1,0 +1,10 @@
+add_library(xfer-report STATIC
+  Filters.cpp
+  Fingerprint.cpp
+  Forges.cpp
+  Json.cpp
+  Profile.cpp
+  Report.cpp
+  Sarif.cpp
+  Text.cpp)
+target_link_libraries(xfer-report PUBLIC xfer-config xfer-parse)

@@ -1,0 +1,7 @@
+add_library(xfer-session STATIC
+  Analysis.cpp
+  Loader.cpp
+  Project.cpp
+  Session.cpp
+  Unit.cpp)
+target_link_libraries(xfer-session PUBLIC xfer-cache xfer-process xfer-report)

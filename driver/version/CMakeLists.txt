@@ -1,0 +1,23 @@
+find_path(XFER_CLANG_RESOURCE_DIR include/stddef.h REQUIRED NO_DEFAULT_PATH
+  HINTS ${LLVM_LIBRARY_DIRS}/clang/${LLVM_VERSION_MAJOR})
+
+set(checks ${PROJECT_SOURCE_DIR}/checks)
+set(driver ${PROJECT_SOURCE_DIR}/driver)
+file(GLOB parser CONFIGURE_DEPENDS
+  ${driver}/io/Record.h ${driver}/cache/* ${driver}/parse/*)
+file(GLOB_RECURSE lowering CONFIGURE_DEPENDS
+  ${checks}/analysis/ir/* ${checks}/analysis/lower/*
+  ${driver}/session/Loader.cpp ${driver}/session/Unit.cpp)
+file(GLOB_RECURSE analysis CONFIGURE_DEPENDS
+  ${checks}/* ${driver}/session/Analysis.cpp)
+add_custom_command(OUTPUT BuildInfo.cpp
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=BuildInfo.cpp -DVERSION=${PROJECT_VERSION}
+    -DCLANG_PROGRAM=${LLVM_TOOLS_BINARY_DIR}/clang
+    -DCLANG_RESOURCE_DIR=${XFER_CLANG_RESOURCE_DIR}
+    "-DPARSER=${parser}" "-DLOWERING=${lowering}" "-DANALYSIS=${analysis}"
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/BuildInfo.cmake
+  DEPENDS BuildInfo.cmake ${parser} ${lowering} ${analysis}
+  VERBATIM)
+
+add_library(xfer-version STATIC ${CMAKE_CURRENT_BINARY_DIR}/BuildInfo.cpp)
+target_link_libraries(xfer-version PUBLIC xfer-llvm)

@@ -1,0 +1,66 @@
+// Reads a findings file.
+
+#include "runtime-verify/plan/Findings.h"
+#include "runtime-verify/io/Files.h"
+#include "runtime-verify/io/JsonReader.h"
+#include "runtime-verify/io/Text.h"
+
+using namespace xfer;
+
+static Place readPlace(const JsonReader &In) {
+  auto Line = In["line"].as<unsigned>();
+  return {In["file"].as<std::string>(), Line,
+          std::max(Line, In["end_line"].orDefault<unsigned>())};
+}
+
+static Parameters readParameters(const JsonReader &In) {
+  return {In["api"].asOptional<Api>(),
+          In["call"].orDefault<std::string>(),
+          In["direction"].asOptional<Direction>(),
+          In["memory"].asOptional<Memory>(),
+          In["bytes"].asOptional<uint64_t>(),
+          In["iterations"].asOptional<uint64_t>(),
+          In["devices"]["source"].asOptional<unsigned>(),
+          In["devices"]["destination"].asOptional<unsigned>()};
+}
+
+static Note readNote(const JsonReader &In) {
+  return {In["message"].as<std::string>(),
+          In["place"].isNull() ? Place() : readPlace(In["place"])};
+}
+
+static Finding readFinding(const JsonReader &In) {
+  return {In["check"].as<std::string>(),
+          readPlace(In["place"]),
+          In["message"].orDefault<std::string>(),
+          In["advice"].orDefault<std::string>(),
+          In["fingerprint"].orDefault<std::string>(),
+          In["notes"].map(readNote),
+          In["calls"].map(readPlace),
+          readParameters(In["pattern"])};
+}
+
+FindingsFile xfer::parseFindings(std::string_view Text,
+                                 const std::string &Name) {
+  auto Read = [](const JsonReader &In) -> FindingsFile {
+    In["findings"].expect(!In["findings"].isNull(), "an array");
+    return {In["directory"].orDefault<std::string>(),
+            In["findings"].map(readFinding), In["not_analysed"].strings()};
+  };
+  return readDocument(Text, "findings in " + Name, /*Newest=*/1, Read);
+}
+
+std::vector<std::string> xfer::readSource(const std::string &Directory,
+                                          const std::string &File) {
+  std::optional<std::string> Text;
+  if (!Directory.empty() && !File.starts_with('/'))
+    Text = tryReadFile(Directory + "/" + File);
+  // The findings may come from a checkout on another machine.
+  if (!Text)
+    Text = tryReadFile(File);
+  std::vector<std::string> Lines = split(Text.value_or(""), '\n');
+  for (std::string &Line : Lines)
+    if (Line.ends_with('\r'))
+      Line.pop_back();
+  return Lines;
+}

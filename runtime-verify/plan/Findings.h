@@ -1,0 +1,61 @@
+// The linter's findings, as docs/findings-format.md describes them.
+
+#ifndef XFER_VERIFY_PLAN_FINDINGS_H
+#define XFER_VERIFY_PLAN_FINDINGS_H
+
+#include "runtime-verify/patterns/Vocabulary.h"
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace xfer {
+
+struct Place {
+  std::string File;
+  unsigned Line = 0, EndLine = 0;
+
+  std::string str() const { return File + ":" + std::to_string(Line); }
+};
+
+struct Note {
+  std::string Message;
+  Place Where;
+};
+
+/// What is known of the flagged code.
+struct Parameters {
+  std::optional<Api> Interface;
+  std::string Call;
+  std::optional<Direction> Way;
+  std::optional<Memory> Kind;
+  std::optional<uint64_t> Bytes, Iterations;
+  std::optional<unsigned> Source, Destination;
+};
+
+struct Finding {
+  std::string Check;
+  /// Has no file if the finding stands for a pattern that was asked for by
+  /// name.
+  Place Where;
+  std::string Message, Advice, Fingerprint;
+  std::vector<Note> Notes;
+  std::vector<Place> Calls;
+  Parameters Given;
+};
+
+struct FindingsFile {
+  std::string Directory;
+  std::vector<Finding> Findings;
+  std::vector<std::string> NotAnalysed;
+};
+
+/// `Name` is what errors call the text.
+FindingsFile parseFindings(std::string_view Text, const std::string &Name);
+
+/// The lines of a file that a finding names; none if it cannot be read.
+std::vector<std::string> readSource(const std::string &Directory,
+                                    const std::string &File);
+
+} // namespace xfer
+
+#endif

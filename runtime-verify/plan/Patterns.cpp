@@ -1,0 +1,74 @@
+// The table of patterns.
+
+#include "runtime-verify/plan/Patterns.h"
+
+using namespace xfer;
+
+std::span<const Pattern> xfer::allPatterns() {
+  using enum Direction;
+  using enum Memory;
+  using enum CallStyle;
+  static const Pattern Table[] = {
+      {.Id = Check::AsyncPageable,
+       .Directions = {ToDevice, ToHost},
+       .Sweep = {4 * KiB, 64 * KiB, MiB, 16 * MiB, 256 * MiB},
+       .HostBuffers = 2,
+       .DeviceBuffers = 1},
+      {.Id = Check::RegisterUntouched,
+       .Sweep = {4 * MiB, 32 * MiB, 256 * MiB},
+       .HostBuffers = 1,
+       .DeviceBuffers = 1},
+      {.Id = Check::AllocInLoop,
+       .Memories = {Device, Pinned, Registered, Managed},
+       .Sweep = {4 * KiB, MiB, 64 * MiB},
+       .HostBuffers = 2,
+       .DeviceBuffers = 3},
+      {.Id = Check::HostStagedCopy,
+       .Memories = {Pageable, Pinned},
+       .Sweep = {4 * KiB, MiB, 64 * MiB},
+       .HostBuffers = 2,
+       .DeviceBuffers = 2},
+      {.Id = Check::MissingPeerAccess,
+       .Sweep = {4 * KiB, MiB, 64 * MiB},
+       .HostBuffers = 2,
+       .DeviceBuffers = 2},
+      {.Id = Check::SmallCopiesInLoop,
+       .Directions = {ToDevice, ToHost, DeviceToDevice},
+       .Memories = {Pageable, Pinned},
+       .Styles = {Blocking, Async},
+       .Sweep = {4, 128, 4 * KiB},
+       .HostBuffers = 2,
+       .DeviceBuffers = 2,
+       .MaxPieces = 4096,
+       .DefaultPieces = 1024},
+      {.Id = Check::PinForOneCopy,
+       .Directions = {ToDevice, ToHost},
+       .Memories = {Pinned, Registered},
+       .Sweep = {64 * KiB, 4 * MiB, 64 * MiB},
+       .HostBuffers = 2,
+       .DeviceBuffers = 1},
+      {.Id = Check::SyncInPipeline,
+       .Directions = {ToDevice, ToHost},
+       .Styles = {DeviceWait, Blocking, Async},
+       .Sweep = {64 * KiB, MiB, 16 * MiB},
+       .HostBuffers = 2,
+       .DeviceBuffers = 2,
+       .MaxPieces = 64,
+       .DefaultPieces = 16},
+  };
+  return Table;
+}
+
+const Pattern &xfer::patternFor(Check Id) {
+  return allPatterns()[static_cast<size_t>(Id)];
+}
+
+std::string Pattern::program() const {
+  return std::string(toWord(Id)).substr(std::string_view("xfer-").size());
+}
+
+bool xfer::concernsCorrectness(std::string_view CheckName) {
+  return CheckName == "xfer-use-in-flight" ||
+         CheckName == "xfer-wrong-direction" ||
+         CheckName == "xfer-mismatched-free";
+}

@@ -1,0 +1,156 @@
+// Writes a report, or a machine's profile, as JSON.
+
+#include "runtime-verify/report/Report.h"
+#include <nlohmann/json.hpp>
+
+using namespace xfer;
+
+using Json = nlohmann::ordered_json;
+
+template <typename T> static Json orNull(const std::optional<T> &Value) {
+  if (!Value)
+    return nullptr;
+  if constexpr (std::is_enum_v<T>)
+    return toWord(*Value);
+  else
+    return *Value;
+}
+
+/// For values whose default means unknown.
+template <typename T> static Json orNull(const T &Value) {
+  return Value == T() ? Json() : Json(Value);
+}
+
+static Json toJson(const Machine &M) {
+  return {{"gpus", M.Gpus},
+          {"driver", orNull(M.Driver)},
+          {"cuda", orNull(M.Cuda)},
+          {"pcie",
+           {{"generation", orNull(M.LinkGeneration)},
+            {"width", orNull(M.LinkWidth)},
+            {"card_generation", orNull(M.CardGeneration)},
+            {"card_width", orNull(M.CardWidth)}}},
+          {"huge_pages", orNull(M.HugePages)},
+          {"coherent_pageable_access", M.CoherentPageable}};
+}
+
+static Json toJson(const Form &F) {
+  Json Times = Json::object();
+  for (const auto &[Name, Time] : F.Metrics)
+    Times[Name] = {{"median", Time.Median},
+                   {"low", Time.Low},
+                   {"high", Time.High},
+                   {"confidence", Time.Confidence},
+                   {"samples", Time.Samples}};
+  return {{"name", F.Name}, {"against", orNull(F.Against)}, {"seconds", Times}};
+}
+
+static Json toJson(const Point &P) {
+  Json Forms = Json::array();
+  for (const Form &F : P.Forms)
+    Forms.push_back(toJson(F));
+  const Form *Remedy = P.advised();
+  return {{"bytes", P.Bytes},
+          {"pieces", P.Pieces},
+          {"bytes_moved", orNull(P.BytesMoved)},
+          {"title", orNull(P.Title)},
+          {"verdict", toWord(verdictAt(P))},
+          {"stalls", P.stalls()},
+          {"flagged_seconds", P.flagged().total().Median},
+          {"remedy", Remedy ? Json(Remedy->Name) : Json()},
+          {"remedy_seconds", Remedy ? Json(Remedy->total().Median) : Json()},
+          {"forms", Forms},
+          {"skipped", P.Skipped}};
+}
+
+static Json toJson(const Benchmark &B) {
+  Json Points = Json::array(), Settings;
+  for (const Point &P : B.Measured.Points)
+    Points.push_back(toJson(P));
+  if (const std::optional<Experiment> &E = B.Planned.Run)
+    Settings = {{"check", toWord(E->Id)},      {"api", toWord(E->Interface)},
+                {"direction", orNull(E->Way)}, {"memory", orNull(E->Kind)},
+                {"call", orNull(E->Style)},    {"devices", orNull(E->Devices)}};
+  return {{"verdict", toWord(B.verdict())},
+          {"reason", orNull(B.reason())},
+          {"pattern", Settings},
+          {"sweep", B.Planned.IsSweep},
+          {"iterations", orNull(B.Planned.Iterations)},
+          {"remarks", B.Planned.Remarks},
+          {"points", Points}};
+}
+
+static Json curveToJson(const Benchmark &B) {
+  Json Curve = toJson(B), Ranges = Json::array();
+  for (const Range &R : findRanges(B.Measured.Points))
+    Ranges.push_back({{"remedy", R.Remedy},
+                      {"against", R.Against},
+                      {"outcome", toWord(R.Result)},
+                      {"from_bytes", R.FromBytes},
+                      {"to_bytes", R.ToBytes}});
+  Curve["ranges"] = Ranges;
+  return Curve;
+}
+
+static Json toJson(const Totals &Sum) {
+  return {{"calls", Sum.Calls},
+          {"bytes", bytesOf(Sum)},
+          {"seconds", secondsOf(Sum)},
+          {"call_seconds", double(Sum.CallNanoseconds) * 1e-9},
+          {"release_seconds", double(Sum.ReleaseNanoseconds) * 1e-9},
+          {"device_seconds", double(Sum.transfers().DeviceNanoseconds) * 1e-9}};
+}
+
+static Json toJson(const Entry &E) {
+  const Finding &F = E.Subject;
+  Json Result = {{"check", F.Check},
+                 {"file", orNull(F.Where.File)},
+                 {"line", orNull(F.Where.Line)},
+                 {"fingerprint", orNull(F.Fingerprint)}};
+  Result[E.Traced ? "projected_saving_seconds" : "seconds_lost"] =
+      orNull(E.secondsLost());
+  if (E.Traced) {
+    Json &Traced = Result["trace"] = {{"status", toWord(E.Traced->Status)},
+                                      {"reason", orNull(E.Traced->Reason)}};
+    Traced.update(toJson(E.Traced->Sum));
+  }
+  Result["benchmark"] =
+      E.Traced && !E.Timed.Planned.Run ? Json() : toJson(E.Timed);
+  return Result;
+}
+
+static Json toJson(const TracedRun &Run) {
+  Json Unflagged = Json::array();
+  for (const UnflaggedSite &S : Run.Attributed.Unflagged) {
+    Unflagged.push_back({{"file", orNull(S.Where.File)},
+                         {"line", orNull(S.Where.Line)},
+                         {"call", S.Call}});
+    Unflagged.back().update(toJson(S.Sum));
+  }
+  const Exit &End = Run.Recorded.End;
+  return {
+      {"command", Run.Recorded.Line},
+      {End.Why == Exit::Cause::Signalled ? "signal" : "exit_status", End.Code},
+      {"seconds", Run.Recorded.Seconds},
+      {"calls_without_lines", Run.Attributed.CallsWithoutLines},
+      {"unflagged", Unflagged}};
+}
+
+std::string xfer::renderJson(const Report &R) {
+  Json Document = {
+      {"version", 1},
+      {"kind", R.IsProfile ? "profile" : "report"},
+      {"tool", {{"name", "runtime-verify"}, {"version", XFER_VERSION}}},
+      {"machine", R.Host ? toJson(*R.Host) : Json()},
+      {"problems", R.Problems}};
+  if (R.Run)
+    Document["run"] = toJson(*R.Run);
+  Json &Items = Document[R.IsProfile ? "curves" : "findings"] = Json::array();
+  if (R.IsProfile)
+    for (const Benchmark &Curve : R.Curves)
+      Items.push_back(curveToJson(Curve));
+  for (const Entry &E : R.Entries)
+    Items.push_back(toJson(E));
+  // ASCII only, so that no control code reaches a terminal.
+  return Document.dump(1, ' ', true, Json::error_handler_t::replace) + "\n";
+}

@@ -1,0 +1,90 @@
+// Derives verdicts, savings and the ranking.
+
+#include "runtime-verify/report/Report.h"
+#include <tuple>
+
+using namespace xfer;
+
+Verdict xfer::verdictAt(const Point &P) {
+  std::optional<Outcome> Result = P.outcome();
+  if (!Result)
+    return Verdict::NotMeasured;
+  return Result == Outcome::Faster ? Verdict::Confirmed
+         : Result == Outcome::Same ? Verdict::NoDifference
+                                   : Verdict::RemedySlower;
+}
+
+Verdict Benchmark::verdict() const {
+  if (!Planned.Obstacle.empty() || !Measured.Failure.empty())
+    return Verdict::NotMeasured;
+  if (!Planned.Run)
+    return Verdict::NothingToTime;
+  for (Verdict Telling :
+       {Verdict::Confirmed, Verdict::RemedySlower, Verdict::NoDifference})
+    for (const Point &P : Measured.Points)
+      if (verdictAt(P) == Telling)
+        return Telling;
+  return Verdict::NotMeasured;
+}
+
+std::string Benchmark::reason() const {
+  if (verdict() != Verdict::NotMeasured)
+    return "";
+  if (!Planned.Obstacle.empty())
+    return Planned.Obstacle;
+  if (!Measured.Failure.empty())
+    return Measured.Failure;
+  for (const Point &P : Measured.Points)
+    if (!P.Skipped.empty())
+      return P.Skipped.front();
+  return "this machine offers no remedy";
+}
+
+const Point *Benchmark::headline() const {
+  Verdict Overall = verdict();
+  std::vector<const Point *> Agreeing;
+  for (const Point &P : Measured.Points)
+    if (Overall != Verdict::NotMeasured && verdictAt(P) == Overall)
+      Agreeing.push_back(&P);
+  return Agreeing.empty() ? nullptr : Agreeing[(Agreeing.size() - 1) / 2];
+}
+
+std::optional<double> Benchmark::saving() const {
+  const Point *P = headline();
+  if (!P || verdict() != Verdict::Confirmed)
+    return std::nullopt;
+  double Samples =
+      double(Planned.Iterations.value_or(P->Pieces)) / double(P->Pieces);
+  return std::max(P->saving(), 0.0) * Samples;
+}
+
+bool Entry::isConfirmed() const {
+  return Traced ? Traced->Status == Standing::Confirmed
+                : Timed.verdict() == Verdict::Confirmed;
+}
+
+std::optional<double> Entry::secondsLost() const {
+  std::optional<double> Saving = Timed.saving();
+  if (!Saving || !Traced)
+    return Saving;
+  if (Timed.Planned.IsSweep)
+    return std::nullopt;
+  return std::min(*Saving, secondsOf(Traced->Sum));
+}
+
+void Report::rank() {
+  auto Key = [](const Entry &E) {
+    int Group = E.Traced ? int(E.Traced->Status) : int(E.Timed.verdict());
+    return std::tuple(Group, -E.secondsLost().value_or(0),
+                      E.Traced ? -secondsOf(E.Traced->Sum) : 0,
+                      E.Subject.Where.File, E.Subject.Where.Line,
+                      E.Subject.Check);
+  };
+  std::ranges::sort(Entries, {}, Key);
+}
+
+int Report::exitStatus() const {
+  if (!Problems.empty())
+    return 2;
+  return std::ranges::any_of(Entries, &Entry::isConfirmed) ? 1 : 0;
+}

@@ -1,0 +1,83 @@
+// The results of a run, and the verdicts that follow from them.
+
+#ifndef XFER_VERIFY_REPORT_REPORT_H
+#define XFER_VERIFY_REPORT_REPORT_H
+
+#include "runtime-verify/plan/Plan.h"
+#include "runtime-verify/run/Measurement.h"
+#include "runtime-verify/trace/Attribution.h"
+
+namespace xfer {
+
+enum class Verdict {
+  Confirmed,
+  NoDifference,
+  RemedySlower,
+  NotMeasured,
+  NothingToTime
+};
+
+constexpr auto words(Verdict) {
+  return std::array{"confirmed", "no difference here", "remedy is slower here",
+                    "not measured", "nothing to time"};
+}
+
+Verdict verdictAt(const Point &P);
+
+/// A plan, and what came of it.
+struct Benchmark {
+  Plan Planned;
+  Measurement Measured;
+
+  /// A sweep is confirmed if any of its points is.
+  Verdict verdict() const;
+  /// Why nothing was measured.
+  std::string reason() const;
+  /// The point that stands for all: the middle one of those with the verdict.
+  const Point *headline() const;
+  /// What the remedy saves at the headline: over all iterations if their number
+  /// is known, else in one sample.
+  std::optional<double> saving() const;
+};
+
+struct Entry {
+  Finding Subject;
+  Benchmark Timed;
+  /// Present if the program was traced.
+  std::optional<Observation> Traced;
+
+  bool isConfirmed() const;
+  /// For a traced finding this is a projection, and never more than the time
+  /// that its calls took. There is none without a size.
+  std::optional<double> secondsLost() const;
+};
+
+struct TracedRun {
+  Trace Recorded;
+  Attribution Attributed;
+};
+
+struct Report {
+  bool IsProfile = false;
+  /// Absent if nothing had to be measured.
+  std::optional<Machine> Host;
+  /// What the findings' file names are relative to.
+  std::string Directory;
+  std::vector<Entry> Entries;
+  std::vector<Benchmark> Curves;
+  std::optional<TracedRun> Run;
+  /// Reasons not to trust the report.
+  std::vector<std::string> Problems;
+
+  /// Puts the entries that lose most time first.
+  void rank();
+  int exitStatus() const;
+};
+
+std::string renderText(const Report &R);
+std::string renderJson(const Report &R);
+std::string renderHtml(const Report &R);
+
+} // namespace xfer
+
+#endif

@@ -1,0 +1,275 @@
+// Puts results into tables and sentences.
+
+#include "runtime-verify/report/Wording.h"
+#include "runtime-verify/io/Text.h"
+
+using namespace xfer;
+
+static std::string orUnknown(const std::string &Text) {
+  return Text.empty() ? "unknown" : Text;
+}
+
+static std::string describeLink(const Machine &M) {
+  if (!M.LinkWidth)
+    return "unknown";
+  std::string Text = "generation " + std::to_string(M.LinkGeneration) + ", x" +
+                     std::to_string(M.LinkWidth);
+  if (M.LinkWidth < M.CardWidth)
+    Text += "; NARROWER than the card's x" + std::to_string(M.CardWidth) +
+            ", which alone makes large copies up to " +
+            std::to_string(M.CardWidth / M.LinkWidth) + " times slower";
+  if (M.LinkGeneration < M.CardGeneration)
+    Text +=
+        "; the card supports generation " + std::to_string(M.CardGeneration);
+  return Text;
+}
+
+Table xfer::machineTable(const Machine &M) {
+  Table T{"ll"};
+  for (size_t I = 0; I < M.Gpus.size(); ++I)
+    T.Rows.push_back({"GPU " + std::to_string(I), M.Gpus[I]});
+  T.Rows.push_back(
+      {"driver", orUnknown(M.Driver) + ", CUDA " + orUnknown(M.Cuda)});
+  T.Rows.push_back({"PCIe", describeLink(M)});
+  T.Rows.push_back({"huge pages", orUnknown(M.HugePages)});
+  T.Rows.push_back(
+      {"coherent pageable access", M.CoherentPageable ? "yes" : "no"});
+  return T;
+}
+
+Table xfer::runTable(const TracedRun &Run) {
+  const Trace &Recorded = Run.Recorded;
+  Table T{"ll"};
+  T.Rows.push_back({"command", join(Recorded.Line, " ")});
+  T.Rows.push_back({"end", Recorded.End.describe() + " after " +
+                               formatSeconds(Recorded.Seconds)});
+  if (Recorded.EndedAbruptly)
+    T.Rows.push_back({"note", "a process ended abruptly; its calls are all "
+                              "counted, but not the bytes of its last copies"});
+  if (uint64_t Calls = Run.Attributed.CallsWithoutLines)
+    T.Rows.push_back({"note", formatCount(Calls, "call") +
+                                  " came from code built without -g, where a "
+                                  "finding cannot be reached"});
+  return T;
+}
+
+std::string xfer::placeOf(const Entry &E) {
+  return E.Subject.Where.File.empty() ? "(pattern)" : E.Subject.Where.str();
+}
+
+static std::string withReason(const std::string &Status,
+                              const std::string &Reason) {
+  return Reason.empty() ? Status : Status + ": " + Reason;
+}
+
+static std::string statusOf(const Benchmark &B) {
+  return withReason(toWord(B.verdict()), B.reason());
+}
+
+std::string xfer::statusOf(const Entry &E) {
+  return E.Traced ? withReason(toWord(E.Traced->Status), E.Traced->Reason)
+                  : ::statusOf(E.Timed);
+}
+
+static std::string formatLoss(const Entry &E) {
+  std::optional<double> Lost = E.secondsLost();
+  return Lost ? formatSeconds(*Lost) : "-";
+}
+
+/// What the time lost was counted over.
+static std::string basisOf(const Benchmark &B) {
+  const Point *P = B.headline();
+  if (!P)
+    return "-";
+  return std::to_string(B.Planned.Iterations.value_or(P->Pieces)) + " × " +
+         formatBytes(P->Bytes) + (B.Planned.IsSweep ? " (sweep)" : "");
+}
+
+static double shareOf(const Totals &Sum, const TracedRun &Run) {
+  return Run.Recorded.Seconds > 0 ? secondsOf(Sum) / Run.Recorded.Seconds : 0;
+}
+
+/// Appends the calls, the bytes, the time and the share of the run.
+static Row withCost(Row Cells, const Totals &Sum, const TracedRun &Run) {
+  if (Sum.Calls)
+    Cells.insert(Cells.end(),
+                 {std::to_string(Sum.Calls), formatBytes(bytesOf(Sum)),
+                  formatSeconds(secondsOf(Sum)),
+                  formatPercent(shareOf(Sum, Run))});
+  else
+    Cells.insert(Cells.end(), 4, "-");
+  return Cells;
+}
+
+Table xfer::rankingTable(const Report &R) {
+  if (!R.Run) {
+    Table T{"llrrl", {"place", "check", "time lost", "over", "verdict"}};
+    for (const Entry &E : R.Entries)
+      T.Rows.push_back({placeOf(E), E.Subject.Check, formatLoss(E),
+                        basisOf(E.Timed), statusOf(E)});
+    return T;
+  }
+  Table T{"llrrrrrl",
+          {"place", "check", "calls", "bytes", "time", "of run",
+           "projected saving", "status"}};
+  for (const Entry &E : R.Entries) {
+    Row Cells = withCost({placeOf(E), E.Subject.Check}, E.Traced->Sum, *R.Run);
+    Cells.insert(Cells.end(), {formatLoss(E), statusOf(E)});
+    T.Rows.push_back(std::move(Cells));
+  }
+  return T;
+}
+
+Table xfer::unflaggedTable(const TracedRun &Run) {
+  Table T{"llrrrr", {"place", "call", "calls", "bytes", "time", "of run"}};
+  for (const UnflaggedSite &S : Run.Attributed.Unflagged) {
+    std::string Where = S.Where.Line ? Place{S.Where.File, S.Where.Line}.str()
+                                     : "(no debug information)";
+    T.Rows.push_back(withCost({Where, S.Call}, S.Sum, Run));
+  }
+  return T;
+}
+
+static std::string formatInterval(const Estimate &Time) {
+  std::string Text =
+      formatSeconds(Time.Low) + " to " + formatSeconds(Time.High);
+  if (Time.Confidence < 0.95)
+    Text += " (" + std::to_string(int(Time.Confidence * 100)) + "%)";
+  return Text;
+}
+
+static std::string describeGain(const Form &F, const Point &P) {
+  const Form *Baseline = P.find(F.Against);
+  if (!Baseline)
+    return &F == &P.flagged() ? "as flagged" : "";
+  Outcome Result = compare(F.total(), Baseline->total());
+  double Ratio = Baseline->total().Median / F.total().Median;
+  std::string Text = toWord(Result);
+  if (Result != Outcome::Same)
+    Text = formatNumber(std::max(Ratio, 1 / Ratio)) + "× " + Text;
+  if (Baseline != &P.flagged())
+    Text += (Result == Outcome::Same ? " from '" : " than '") + F.Against + "'";
+  return Text;
+}
+
+Table xfer::pointTable(const Point &P) {
+  Table T{"", {"form", "median", "95% interval", "samples"}};
+  if (P.BytesMoved)
+    T.Heading.emplace_back("GB/s");
+  for (const Metric &M : std::span(P.flagged().Metrics).subspan(1))
+    T.Heading.push_back(M.Name);
+  T.Alignment = "l" + std::string(T.Heading.size() - 1, 'r') + "l";
+  T.Heading.emplace_back();
+
+  for (const Form &F : P.Forms) {
+    Row Cells{F.Name, formatSeconds(F.total().Median),
+              formatInterval(F.total()), std::to_string(F.total().Samples)};
+    if (P.BytesMoved)
+      Cells.push_back(formatNumber(P.bandwidth(F)));
+    for (const Metric &M : std::span(F.Metrics).subspan(1))
+      Cells.push_back(formatSeconds(M.Time.Median));
+    Cells.push_back(describeGain(F, P));
+    T.Rows.push_back(std::move(Cells));
+  }
+  return T;
+}
+
+static std::string sizeOf(const Point &P) {
+  return (P.Pieces > 1 ? std::to_string(P.Pieces) + " × " : "") +
+         formatBytes(P.Bytes);
+}
+
+Table xfer::sweepTable(const std::vector<Point> &Sweep) {
+  Table T{"", {"size"}};
+  for (const Point &P : Sweep) {
+    Row Cells{sizeOf(P)};
+    for (const Form &Column : Sweep.front().Forms) {
+      const Form *F = P.find(Column.Name);
+      Cells.push_back(F ? formatSeconds(F->total().Median) : "-");
+      if (T.Rows.empty())
+        T.Heading.push_back(Column.Name);
+    }
+    T.Rows.push_back(std::move(Cells));
+  }
+  T.Alignment.assign(T.Heading.size(), 'r');
+  return T;
+}
+
+std::string xfer::titleOf(const Point &P) {
+  return P.Title.empty() ? sizeOf(P) : P.Title + ", " + sizeOf(P);
+}
+
+std::string xfer::titleOf(const Benchmark &Curve) {
+  const Experiment &E = *Curve.Planned.Run;
+  const std::vector<Point> &Points = Curve.Measured.Points;
+  std::string Title = toWord(E.Id);
+  if (!Points.empty() && !Points.front().Title.empty())
+    Title = Curve.Planned.Obstacle.empty() ? Title + ", " + Points.front().Title
+                                           : Points.front().Title;
+  return Title + " (" + E.describe() + ")";
+}
+
+static std::string describeTrace(const Totals &Sum, const TracedRun &Run) {
+  auto Time = [](uint64_t Nanoseconds) {
+    return formatSeconds(double(Nanoseconds) * 1e-9);
+  };
+  std::vector<std::string> Parts{formatCount(Sum.Calls, "call"),
+                                 formatBytes(bytesOf(Sum)),
+                                 Time(Sum.CallNanoseconds) + " in the calls"};
+  if (Sum.ReleaseNanoseconds)
+    Parts.push_back(Time(Sum.ReleaseNanoseconds) + " in their releases");
+  if (Sum.transfers().Count)
+    Parts.push_back(Time(Sum.transfers().DeviceNanoseconds) + " on the device");
+  Parts.push_back(formatPercent(shareOf(Sum, Run)) + " of the run");
+  return "traced: " + join(Parts, ", ");
+}
+
+static std::string describeSaving(const Entry &E) {
+  const Point &P = *E.Timed.headline();
+  std::string Text = "'" + P.advised()->Name + "' saves " + formatLoss(E) +
+                     " over " + basisOf(E.Timed);
+  if (!E.Traced)
+    return E.Timed.Planned.Iterations
+               ? Text
+               : Text + "; how often the line runs is not known";
+  if (E.secondsLost() < E.Timed.saving())
+    Text += ", limited to the time that the calls took";
+  return "projection: " + Text;
+}
+
+std::vector<std::string> xfer::explain(const Entry &E, const Report &R) {
+  std::vector<std::string> Lines;
+  const Benchmark &B = E.Timed;
+  if (E.Traced && E.Traced->Sum.Calls)
+    Lines.push_back(describeTrace(E.Traced->Sum, *R.Run));
+  if (E.secondsLost())
+    Lines.push_back(describeSaving(E));
+  else if (E.Traced && B.Planned.Run)
+    Lines.push_back("no projection: " +
+                    (B.saving() ? "no size was seen" : ::statusOf(B)));
+  if (const Point *P = B.headline(); P && P->stalls())
+    Lines.emplace_back("the flagged call also waits for the kernel in front of "
+                       "it on its stream; the remedy does not");
+  if (!B.Measured.Points.empty())
+    Lines.push_back("measured with: " + B.Planned.Run->describe());
+  Lines.insert(Lines.end(), B.Planned.Remarks.begin(), B.Planned.Remarks.end());
+  return Lines;
+}
+
+std::vector<std::string> xfer::describeCrossovers(const Benchmark &Curve) {
+  std::vector<std::string> Lines;
+  std::string Remedy;
+  for (const Range &R : findRanges(Curve.Measured.Points)) {
+    if (R.Remedy != Remedy)
+      Lines.push_back("'" + R.Remedy + "' against '" + R.Against + "': ");
+    else
+      Lines.back() += "; ";
+    Remedy = R.Remedy;
+    Lines.back() += toWord(R.Result);
+    Lines.back() += R.FromBytes == R.ToBytes
+                        ? " at " + formatBytes(R.FromBytes)
+                        : " from " + formatBytes(R.FromBytes) + " to " +
+                              formatBytes(R.ToBytes);
+  }
+  return Lines;
+}
