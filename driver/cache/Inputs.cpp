@@ -10,7 +10,7 @@ using namespace llvm;
 
 namespace xfer::driver {
 
-using Question = Inputs::Question;
+using Query = Inputs::Query;
 
 static std::string kindOf(const ErrorOr<vfs::Status> &Status) {
   return !Status ? "" : Status->isDirectory() ? "d" : "f";
@@ -31,10 +31,10 @@ static std::string listingOf(FileSystem &FS, const Twine &Directory) {
   return digest(join(Names, "\n"));
 }
 
-static std::string ask(FileSystem &FS, Question What, StringRef Path) {
-  if (What == Question::Kind)
+static std::string ask(FileSystem &FS, Query What, StringRef Path) {
+  if (What == Query::Kind)
     return kindOf(FS.status(Path));
-  if (What == Question::Listing)
+  if (What == Query::Listing)
     return listingOf(FS, Path);
   // To open a pipe might block.
   if (!isFile(FS, Path))
@@ -47,20 +47,20 @@ static std::string ask(FileSystem &FS, Question What, StringRef Path) {
   return Text && RealPath ? contentsOf(*RealPath, (*Text)->getBuffer()) : "";
 }
 
-class Inputs::Observer : public FilteredFileSystem {
+class InputRecorder::Observer : public FilteredFileSystem {
 public:
-  Observer(FileSystemRef Base, Inputs &Log)
+  Observer(FileSystemRef Base, InputRecorder &Log)
       : FilteredFileSystem(std::move(Base),
                            [this](StringRef Path, StringRef RealPath,
                                   std::unique_ptr<MemoryBuffer> &Text) {
-                             record(Question::Contents, Path,
+                             record(Query::Contents, Path,
                                     contentsOf(RealPath, Text->getBuffer()));
                            }),
         Log(Log) {}
 
   ErrorOr<vfs::Status> status(const Twine &Path) override {
     ErrorOr<vfs::Status> Status = FilteredFileSystem::status(Path);
-    record(Question::Kind, Path, kindOf(Status));
+    record(Query::Kind, Path, kindOf(Status));
     return Status;
   }
 
@@ -72,72 +72,60 @@ public:
   openFileForRead(const Twine &Path) override {
     auto File = FilteredFileSystem::openFileForRead(Path);
     if (File)
-      record(Question::Kind, Path, kindOf((*File)->status()));
+      record(Query::Kind, Path, kindOf((*File)->status()));
     else if (status(Path))
-      record(Question::Contents, Path, "");
+      record(Query::Contents, Path, "");
     return File;
   }
 
   vfs::directory_iterator dir_begin(const Twine &Directory,
                                     std::error_code &Failure) override {
-    record(Question::Listing, Directory,
-           listingOf(getUnderlyingFS(), Directory));
+    record(Query::Listing, Directory, listingOf(getUnderlyingFS(), Directory));
     return FilteredFileSystem::dir_begin(Directory, Failure);
   }
 
 private:
   /// The first answer stays: if a later one differs, the record is out of date.
-  void record(Question What, const Twine &Path, StringRef Answer) {
+  void record(Query What, const Twine &Path, StringRef Answer) {
     Log.Answers.try_emplace({What, Path.str()}, Answer);
   }
 
-  Inputs &Log;
+  InputRecorder &Log;
 };
 
-FileSystemRef Inputs::observe(FileSystemRef Base) {
+FileSystemRef InputRecorder::observe(FileSystemRef Base) {
   return makeIntrusiveRefCnt<Observer>(std::move(Base), *this);
 }
 
-std::vector<StringRef> Inputs::files() const {
-  std::vector<StringRef> Files;
-  for (const auto &[Asked, Answer] : Answers)
-    if (Asked.first == Question::Contents)
-      Files.push_back(Asked.second);
-  return Files;
-}
-
-void Inputs::write(RecordWriter &Out) const {
-  // That a file could be read says enough of its kind.
-  auto Needed = make_filter_range(Answers, [&](const auto &Each) {
-    return Each.first.first != Question::Kind || Each.second != "f" ||
-           !Answers.contains({Question::Contents, Each.first.second});
-  });
-  Out.number(range_size(Needed));
-  for (const auto &[Asked, Answer] : Needed)
-    Out.number(static_cast<uint8_t>(Asked.first))
-        .text(Asked.second)
-        .text(Answer);
-}
-
-Inputs Inputs::read(RecordReader &In) {
+Inputs InputRecorder::inputs() const {
   Inputs Result;
-  for (size_t Left = In.count(); Left != 0 && In.good(); --Left) {
-    auto What = static_cast<Question>(
-        std::min<uint64_t>(In.number(), uint8_t(Question::Listing)));
-    StringRef Path = In.text();
-    Result.Answers.emplace_hint(Result.Answers.end(), std::pair(What, Path),
-                                In.text());
+  for (const auto &[Asked, Answer] : Answers) {
+    const auto &[What, Path] = Asked;
+    // The entry for a file's contents implies that it is a file.
+    if (What != Query::Kind || Answer != "f" ||
+        !Answers.contains({Query::Contents, Path}))
+      Result.Entries.push_back({What, Path, Answer});
   }
   return Result;
 }
 
+std::vector<StringRef> Inputs::files() const {
+  std::vector<StringRef> Files;
+  for (const Entry &Each : Entries)
+    if (Each.What == Query::Contents)
+      Files.push_back(Each.Path);
+  return Files;
+}
+
 bool InputChecker::unchanged(const Inputs &Recorded) {
-  return all_of(Recorded.Answers, [&](const auto &Each) {
-    const auto &[What, Path] = Each.first;
+  return all_of(Recorded.Entries, [&](const Inputs::Entry &Each) {
+    const auto &[What, Path, Answer] = Each;
+    if (What > Query::Listing)
+      return false;
     auto [Now, IsNew] = Answers[static_cast<uint8_t>(What)].try_emplace(Path);
     if (IsNew)
       Now->second = ask(FS, What, Path);
-    return Now->second == Each.second;
+    return Now->second == Answer;
   });
 }
 

@@ -6,33 +6,39 @@
 #define XFER_DRIVER_CACHE_INPUTS_H
 
 #include "driver/io/Files.h"
-#include "driver/io/Record.h"
 #include "llvm/ADT/StringMap.h"
 #include <map>
+#include <vector>
 
 namespace xfer::driver {
 
-class Inputs {
-public:
-  enum class Question : uint8_t { Kind, Contents, Listing };
+struct Inputs {
+  enum class Query : uint8_t { Kind, Contents, Listing };
+  struct Entry {
+    Query What;
+    std::string Path, Answer;
+  };
 
-  /// A view of \p Base that records into this object, which must stay in place.
-  FileSystemRef observe(FileSystemRef Base);
+  std::vector<Entry> Entries;
 
   /// The files that were read.
   std::vector<llvm::StringRef> files() const;
-
-  void write(RecordWriter &Out) const;
-  static Inputs read(RecordReader &In);
-
-private:
-  friend class InputChecker;
-  class Observer;
-
-  std::map<std::pair<Question, std::string>, std::string> Answers;
 };
 
-/// Asks the file system each question once, so it serves for one run.
+class InputRecorder {
+public:
+  /// A view of \p Base that records into this object, which must stay in place.
+  FileSystemRef observe(FileSystemRef Base);
+
+  Inputs inputs() const;
+
+private:
+  class Observer;
+
+  std::map<std::pair<Inputs::Query, std::string>, std::string> Answers;
+};
+
+/// Caches the answer to each query, so it is valid for one run only.
 class InputChecker {
 public:
   explicit InputChecker(FileSystem &FS) : FS(FS) {}

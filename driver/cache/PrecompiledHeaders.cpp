@@ -3,6 +3,7 @@
 // serves many, and built again with the macros that turn out to matter to it.
 
 #include "driver/cache/PrecompiledHeaders.h"
+#include "checks/analysis/ir/Encoding.h"
 #include "driver/parse/Actions.h"
 #include "driver/version/BuildInfo.h"
 #include "llvm/ADT/StringExtras.h"
@@ -124,14 +125,6 @@ std::vector<HeaderPlan> planHeaders(ArrayRef<const Command *> Jobs,
   return Plans;
 }
 
-std::optional<HeaderInputs> loadInputs(const Store &Cache, StringRef Key) {
-  std::optional<Store::Entry> Entry = Cache.get(Key);
-  if (!Entry)
-    return std::nullopt;
-  RecordReader In(Entry->bytes());
-  return HeaderInputs{Inputs::read(In), In.texts()};
-}
-
 bool shadows(FileSystem &FS, StringRef Directory, const HeaderInputs &Sources) {
   StringSet<> Entries;
   std::error_code Failure;
@@ -149,7 +142,15 @@ bool shadows(FileSystem &FS, StringRef Directory, const HeaderInputs &Sources) {
 
 namespace {
 
-/// A precompiled header, or the news that its headers do not parse.
+/// The cache entry that leads to a precompiled header.
+struct HeaderEntry {
+  std::string InputsKey;
+  /// Empty if the headers do not parse.
+  std::string ImageKey;
+  std::string Identifiers;
+};
+
+/// A precompiled header. It has no image if its headers do not parse.
 struct Candidate {
   std::string InputsKey;
   HeaderInputs Sources;
@@ -185,44 +186,37 @@ private:
 } // namespace
 
 std::optional<Candidate> HeaderSource::load(StringRef Key) {
-  std::optional<Store::Entry> Entry = Cache.get(Key);
+  std::optional<HeaderEntry> Entry = Cache.read<HeaderEntry>(Key);
   if (!Entry)
     return std::nullopt;
-  RecordReader In(Entry->bytes());
-  StringRef InputsKey = In.text(), ImageKey = In.text();
-  std::optional<HeaderInputs> Sources = loadInputs(Cache, InputsKey);
+  std::optional<HeaderInputs> Sources =
+      Cache.read<HeaderInputs>(Entry->InputsKey);
   if (!Sources || !Checker.unchanged(Sources->Read))
     return std::nullopt;
-  Candidate Found{InputsKey.str(), std::move(*Sources), In.text().str()};
-  if (ImageKey.empty())
+  Candidate Found{Entry->InputsKey, std::move(*Sources),
+                  std::move(Entry->Identifiers)};
+  if (Entry->ImageKey.empty())
     return Found;
-  Found.Image = Cache.get(ImageKey);
+  Found.Image = Cache.get(Entry->ImageKey);
   return Found.Image ? std::optional(std::move(Found)) : std::nullopt;
 }
 
 void HeaderSource::build(StringRef Key, const Command &Job,
                          const HeaderSet &Headers) {
-  Inputs Sources;
-  PrecompiledImage Image = precompile(Job, Headers, Sources.observe(FS));
-  RecordWriter Recorded;
-  Sources.write(Recorded);
-  Recorded.texts(Image.SearchPath);
-  Cache.put(Key, RecordWriter()
-                     .text(Cache.add(Recorded.take()))
-                     .text(Image.Bytes.empty() ? "" : Cache.add(Image.Bytes))
-                     .text(" " + join(Image.Identifiers, " ") + " ")
-                     .take());
+  InputRecorder Recorder;
+  PrecompiledImage Image = precompile(Job, Headers, Recorder.observe(FS));
+  HeaderInputs Sources{Recorder.inputs(), std::move(Image.SearchPath)};
+  Cache.write(Key,
+              HeaderEntry{Cache.add(encode(Sources)),
+                          Image.Bytes.empty() ? "" : Cache.add(Image.Bytes),
+                          " " + join(Image.Identifiers, " ") + " "});
 }
 
 std::optional<Candidate> HeaderSource::fetch(const Command &Job,
                                              const HeaderSet &Headers,
                                              bool MayBuild) {
-  std::string Key = digest(RecordWriter()
-                               .text(build::ParserDigest)
-                               .text(clangIdentity())
-                               .texts(clangArguments(Job))
-                               .texts(Headers)
-                               .take());
+  std::string Key = digest(encodeKey(build::ParserDigest, clangIdentity(),
+                                     clangArguments(Job), Headers));
   std::optional<Candidate> Found = load(Key);
   if (!Found && MayBuild)
     Cache.exclusively(Key, [&] {

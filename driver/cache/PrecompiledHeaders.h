@@ -47,8 +47,6 @@ struct HeaderInputs {
   std::vector<std::string> SearchPath;
 };
 
-std::optional<HeaderInputs> loadInputs(const Store &Cache, llvm::StringRef Key);
-
 /// The directories that are searched before the system's.
 inline auto projectDirectories(const Command &Job) {
   return llvm::concat<const std::string>(Job.Options.QuoteDirs,

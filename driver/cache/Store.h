@@ -3,6 +3,7 @@
 #ifndef XFER_DRIVER_CACHE_STORE_H
 #define XFER_DRIVER_CACHE_STORE_H
 
+#include "checks/analysis/ir/Encoding.h"
 #include "driver/io/Digest.h"
 #include "llvm/ADT/FunctionExtras.h"
 #include "llvm/Support/Error.h"
@@ -34,6 +35,16 @@ public:
   void put(llvm::StringRef Key, llvm::StringRef Bytes) const;
   /// Stores \p Bytes under their digest, and returns it.
   std::string add(llvm::StringRef Bytes) const;
+
+  /// Like `get` and `put`, for a value that `encode` takes. An entry that was
+  /// written with another schema is a miss. \p T must own its strings.
+  template <typename T> std::optional<T> read(llvm::StringRef Key) const {
+    std::optional<Entry> Found = get(Key);
+    return Found ? decode<T>(Found->bytes()) : std::nullopt;
+  }
+  template <typename T> void write(llvm::StringRef Key, const T &Value) const {
+    put(Key, encode(Value));
+  }
 
   /// Runs \p Work while no other process does so for \p Key.
   void exclusively(llvm::StringRef Key, llvm::function_ref<void()> Work) const;

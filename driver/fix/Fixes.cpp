@@ -20,39 +20,9 @@ struct Task {
 
 } // namespace
 
-static void write(RecordWriter &Out, const Verdict &Result,
-                  const StringMap<std::string> &Digests) {
-  const Fix &Remedy = Result.Remedy;
-  Out.text(Result.Refusal).text(Remedy.Title).number(Remedy.IsSafe);
-  Out.number(Remedy.Edits.size());
-  for (const Edit &Each : Remedy.Edits) {
-    const Place &Where = Each.Where;
-    Out.text(Where.File).text(Each.Text).text(Digests.lookup(Where.File));
-    for (unsigned Number : {Where.Line, Where.Column, Where.EndLine,
-                            Where.EndColumn, Each.Offset, Each.Length})
-      Out.number(Number);
-  }
-}
-
-static void read(RecordReader &In, Warning &Into) {
-  Into.WhyNoRemedy = In.text();
-  Fix Remedy{In.text().str(), In.number() != 0};
-  Remedy.Edits.resize(In.count());
-  for (Edit &Each : Remedy.Edits) {
-    Place &Where = Each.Where;
-    for (std::string *Text : {&Where.File, &Each.Text, &Each.Basis})
-      *Text = In.text();
-    for (unsigned *Number : {&Where.Line, &Where.Column, &Where.EndLine,
-                             &Where.EndColumn, &Each.Offset, &Each.Length})
-      *Number = In.number();
-  }
-  if (!Remedy.Edits.empty())
-    Into.Remedy = std::move(Remedy);
-}
-
 /// Runs in a worker, and tries the ways to parse that the first parse tried.
-static std::string repairSource(const Task &Source, const HeaderPlan &Plan,
-                                const Session &Run) {
+static std::vector<Verdict>
+repairSource(const Task &Source, const HeaderPlan &Plan, const Session &Run) {
   StringMap<std::string> Digests;
   auto Observed = makeIntrusiveRefCnt<FilteredFileSystem>(
       Run.fileSystem(),
@@ -81,10 +51,10 @@ static std::string repairSource(const Task &Source, const HeaderPlan &Plan,
   }
   if (!Verdicts)
     Verdicts.emplace(Hints.size(), Verdict{.Refusal = "the file has errors"});
-  RecordWriter Out;
-  for (const Verdict &Each : *Verdicts)
-    write(Out, Each, Digests);
-  return Out.take();
+  for (Verdict &Each : *Verdicts)
+    for (Edit &Change : Each.Remedy.Edits)
+      Change.Basis = Digests.lookup(Change.Where.File);
+  return std::move(*Verdicts);
 }
 
 static std::vector<Task> tasksOf(Report &Result) {
@@ -118,18 +88,21 @@ void findFixes(Report &Result, const Session &Run) {
   auto Work = [&](size_t Index) {
     return repairSource(Tasks[Index], Plans[Index], Run);
   };
-  auto Receive = [&](size_t Index, Expected<std::string> Reply) {
+  auto Receive = [&](size_t Index, Expected<std::vector<Verdict>> Reply) {
     if (!Reply) {
       std::string Why = toString(Reply.takeError());
       for (Warning *Each : Tasks[Index].Warnings)
         Each->WhyNoRemedy = Why;
       return;
     }
-    RecordReader In(*Reply);
-    for (Warning *Each : Tasks[Index].Warnings)
-      read(In, *Each);
+    for (auto [Each, Answer] : zip(Tasks[Index].Warnings, *Reply)) {
+      Each->WhyNoRemedy = std::move(Answer.Refusal);
+      if (!Answer.Remedy.Edits.empty())
+        Each->Remedy = std::move(Answer.Remedy);
+    }
   };
-  runInWorkers(Tasks.size(), Run.options().Loading.Limits, Work, Receive);
+  runInWorkers<std::vector<Verdict>>(Tasks.size(), Run.options().Loading.Limits,
+                                     Work, Receive);
 }
 
 } // namespace xfer::driver

@@ -3,6 +3,7 @@
 #ifndef XFER_DRIVER_PROCESS_WORKERS_H
 #define XFER_DRIVER_PROCESS_WORKERS_H
 
+#include "checks/analysis/ir/Encoding.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
 #include <chrono>
@@ -24,6 +25,25 @@ void runInWorkers(
     size_t Count, const WorkerLimits &Limits,
     llvm::function_ref<std::string(size_t)> Work,
     llvm::function_ref<void(size_t, llvm::Expected<std::string>)> Done);
+
+/// The same, for a reply of any type that `encode` takes and that owns its
+/// strings.
+template <typename Reply>
+void runInWorkers(
+    size_t Count, const WorkerLimits &Limits,
+    llvm::function_ref<Reply(size_t)> Work,
+    llvm::function_ref<void(size_t, llvm::Expected<Reply>)> Done) {
+  runInWorkers(
+      Count, Limits, [&](size_t Job) { return encode(Work(Job)); },
+      [&](size_t Job, llvm::Expected<std::string> Bytes) {
+        if (!Bytes)
+          Done(Job, Bytes.takeError());
+        else if (std::optional<Reply> Decoded = decode<Reply>(*Bytes))
+          Done(Job, std::move(*Decoded));
+        else
+          Done(Job, llvm::createStringError("the worker's reply is damaged"));
+      });
+}
 
 /// Lets the main thread's stack grow as deep as real code nests.
 void enlargeStack();

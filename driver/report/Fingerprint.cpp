@@ -2,8 +2,8 @@
 
 #include "driver/report/Fingerprint.h"
 #include "driver/config/Config.h"
-#include "driver/io/Record.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/LEB128.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
@@ -37,13 +37,16 @@ static std::string codeAt(SourceTexts &Texts, const Place &Where) {
 }
 
 std::string Fingerprinter::next(const Finding &What) {
-  std::string Identity =
-      RecordWriter()
-          .text(What.Check)
-          .text(nameInProject(FS, What.Where.File, Directory))
-          .text(What.Function)
-          .text(codeAt(Texts, What.Where))
-          .take();
+  // Baselines store the hash, so these bytes must never change, as those of
+  // `encode` may.
+  std::string Code = codeAt(Texts, What.Where), Identity;
+  raw_string_ostream Out(Identity);
+  for (StringRef Part :
+       {StringRef(What.Check), nameInProject(FS, What.Where.File, Directory),
+        StringRef(What.Function), StringRef(Code)}) {
+    encodeULEB128(Part.size(), Out);
+    Out << Part;
+  }
   unsigned Ordinal = Seen[Identity]++;
   return utohexstr(xxh3_64bits(Identity + utostr(Ordinal)), /*LowerCase=*/true,
                    /*Width=*/16);

@@ -3,7 +3,6 @@
 #include "driver/session/Analysis.h"
 #include "checks/analysis/cuda/Analysis.h"
 #include "checks/analysis/ir/Serialization.h"
-#include "driver/cache/FindingRecord.h"
 #include "driver/config/ConfigFormat.h"
 #include "driver/version/BuildInfo.h"
 #include "llvm/ADT/DenseSet.h"
@@ -57,22 +56,23 @@ static std::string digestOf(function_ref<void(raw_ostream &)> Print) {
 
 static std::string cacheKey(ArrayRef<const ir::Module *> Modules,
                             const ConfigMap &Configs) {
-  RecordWriter Key;
-  Key.text(build::AnalysisDigest).number(Modules.size());
+  std::vector<std::string> ModuleDigests;
   for (const ir::Module *Each : Modules)
-    Key.text(digestOf([&](raw_ostream &Out) { ir::write(*Each, Out); }));
+    ModuleDigests.push_back(
+        digestOf([&](raw_ostream &Out) { ir::write(*Each, Out); }));
 
   std::map<StringRef, const Config *> Ordered;
   for (const auto &Each : Configs)
     Ordered.emplace(Each.first(), Each.second);
   DenseMap<const Config *, std::string> Digests;
+  std::vector<std::pair<StringRef, std::string>> ConfigDigests;
   for (auto [File, Rules] : Ordered) {
     std::string &Known = Digests[Rules];
     if (Known.empty())
       Known = digestOf([&](raw_ostream &Out) { printConfig(*Rules, Out); });
-    Key.text(File).text(Known);
+    ConfigDigests.emplace_back(File, Known);
   }
-  return digest(Key.take());
+  return digest(encodeKey(build::AnalysisDigest, ModuleDigests, ConfigDigests));
 }
 
 Analysis analyse(ArrayRef<const ir::Module *> Modules, const ConfigMap &Configs,
@@ -80,19 +80,12 @@ Analysis analyse(ArrayRef<const ir::Module *> Modules, const ConfigMap &Configs,
   if (!Cache)
     return analyseAfresh(Modules, Configs);
   std::string Key = cacheKey(Modules, Configs);
-  if (std::optional<Store::Entry> Entry = Cache->get(Key)) {
-    Analysis Known{.FromCache = true};
-    RecordReader In(Entry->bytes());
-    readValue(In, Known.Findings);
-    readValue(In, Known.Counts);
-    if (In.complete())
-      return Known;
+  if (std::optional<Analysis> Known = Cache->read<Analysis>(Key)) {
+    Known->FromCache = true;
+    return std::move(*Known);
   }
   Analysis Fresh = analyseAfresh(Modules, Configs);
-  RecordWriter Out;
-  writeValue(Out, Fresh.Findings);
-  writeValue(Out, Fresh.Counts);
-  Cache->put(Key, Out.take());
+  Cache->write(Key, Fresh);
   Cache->prune();
   return Fresh;
 }

@@ -4,7 +4,6 @@
 #include "checks/analysis/ir/Serialization.h"
 #include "driver/cache/PrecompiledHeaders.h"
 #include "driver/config/ConfigFormat.h"
-#include "driver/session/Unit.h"
 #include "driver/version/BuildInfo.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
@@ -22,19 +21,7 @@ struct Outcome {
   /// The key of the inputs of the precompiled header, if there was one.
   std::string SharedInputs;
   Inputs OwnInputs;
-  std::string Result;
-
-  std::string encode() const {
-    RecordWriter Out;
-    OwnInputs.write(Out.text(SharedInputs).text(Result));
-    return Out.take();
-  }
-
-  static Outcome decode(StringRef Bytes) {
-    RecordReader In(Bytes);
-    std::string Shared = In.text().str(), Result = In.text().str();
-    return {std::move(Shared), Inputs::read(In), std::move(Result)};
-  }
+  Lowered Result;
 };
 
 class Loader {
@@ -67,21 +54,15 @@ static std::string cacheKey(const Source &File) {
   std::string Wrappers;
   raw_string_ostream Out(Wrappers);
   printWrappers(File.Rules->Wrappers, Out);
-  return digest(RecordWriter()
-                    .number(ir::FormatVersion)
-                    .text(build::LoweringDigest)
-                    .text(clangIdentity())
-                    .text(File.Job.File)
-                    .number(File.Job.MayBeCuda)
-                    .texts(clangArguments(File.Job))
-                    .text(Wrappers)
-                    .take());
+  return digest(encodeKey(ir::formatVersion(), build::LoweringDigest,
+                          clangIdentity(), File.Job.File, File.Job.MayBeCuda,
+                          clangArguments(File.Job), Wrappers));
 }
 
 const std::optional<HeaderInputs> &Loader::sharedInputs(StringRef Key) {
   auto [Known, IsNew] = Shared.try_emplace(Key);
   if (IsNew)
-    Known->second = loadInputs(*Opts.Cache, Key);
+    Known->second = Opts.Cache->read<HeaderInputs>(Key);
   return Known->second;
 }
 
@@ -98,14 +79,11 @@ bool Loader::stillHolds(StringRef SharedKey, const Command &Job) {
 }
 
 std::optional<Outcome> Loader::recall(const Source &File) {
-  std::optional<Store::Entry> Entry =
-      Opts.Cache ? Opts.Cache->get(cacheKey(File)) : std::nullopt;
-  if (!Entry)
-    return std::nullopt;
-  Outcome Known = Outcome::decode(Entry->bytes());
-  if (!Checker.unchanged(Known.OwnInputs) ||
-      (!Known.SharedInputs.empty() &&
-       !stillHolds(Known.SharedInputs, File.Job)))
+  std::optional<Outcome> Known =
+      Opts.Cache ? Opts.Cache->read<Outcome>(cacheKey(File)) : std::nullopt;
+  if (!Known || !Checker.unchanged(Known->OwnInputs) ||
+      (!Known->SharedInputs.empty() &&
+       !stillHolds(Known->SharedInputs, File.Job)))
     return std::nullopt;
   return Known;
 }
@@ -113,7 +91,8 @@ std::optional<Outcome> Loader::recall(const Source &File) {
 /// Runs in a worker.
 Outcome Loader::parse(const Source &File, const HeaderPlan &Plan) const {
   Outcome Done;
-  FileSystemRef Observed = Done.OwnInputs.observe(FS);
+  InputRecorder Recorder;
+  FileSystemRef Observed = Recorder.observe(FS);
   auto Lower = [&](const Command &Job, StringRef Precompiled = "") {
     return lowerFile(Job, File.Rules->Wrappers, Observed,
                      {.Precompiled = Precompiled, .LeakAST = true});
@@ -139,12 +118,13 @@ Outcome Loader::parse(const Source &File, const HeaderPlan &Plan) const {
         Second.Errors.size() < Result->Errors.size())
       Result = std::move(Second);
   }
-  Done.Result = encode(*Result);
+  Done.OwnInputs = Recorder.inputs();
+  Done.Result = std::move(*Result);
   return Done;
 }
 
 Loaded Loader::deliver(Outcome Done, Loaded::Origin From) {
-  Loaded Result{.Bytes = std::move(Done.Result), .From = From};
+  Loaded Result{.Parsed = std::move(Done.Result), .From = From};
   if (!ListFiles)
     return Result;
   append_range(Result.Files, Done.OwnInputs.files());
@@ -199,19 +179,18 @@ std::vector<Loaded> Loader::load(ArrayRef<const Source *> Sources) {
   };
   auto Work = [&](size_t Turn) {
     const Source &File = *Sources[Pending[Order[Turn]]];
-    std::string Reply = parse(File, Plans[Order[Turn]]).encode();
+    Outcome Reply = parse(File, Plans[Order[Turn]]);
     if (Opts.Cache)
-      Opts.Cache->put(cacheKey(File), Reply);
+      Opts.Cache->write(cacheKey(File), Reply);
     return Reply;
   };
-  auto Receive = [&](size_t Turn, Expected<std::string> Reply) {
+  auto Receive = [&](size_t Turn, Expected<Outcome> Reply) {
     Loaded &Result = Results[Pending[Order[Turn]]];
     if (Reply) {
-      Outcome Done = Outcome::decode(*Reply);
-      auto From = Done.SharedInputs.empty()
+      auto From = Reply->SharedInputs.empty()
                       ? Loaded::Origin::Parse
                       : Loaded::Origin::ParseWithPrecompiled;
-      Result = deliver(std::move(Done), From);
+      Result = deliver(std::move(*Reply), From);
     } else {
       Result.Failure = toString(Reply.takeError());
     }
@@ -219,7 +198,7 @@ std::vector<Loaded> Loader::load(ArrayRef<const Source *> Sources) {
     Report();
   };
   Report();
-  runInWorkers(Pending.size(), Opts.Limits, Work, Receive);
+  runInWorkers<Outcome>(Pending.size(), Opts.Limits, Work, Receive);
   if (Opts.Cache)
     Opts.Cache->prune();
   return Results;

@@ -4,6 +4,7 @@
 #define XFER_DRIVER_SESSION_LOADER_H
 
 #include "driver/cache/Store.h"
+#include "driver/parse/Actions.h"
 #include "driver/process/Workers.h"
 #include "driver/session/Project.h"
 
@@ -20,9 +21,8 @@ struct LoadOptions {
 struct Loaded {
   enum class Origin { Cache, Parse, ParseWithPrecompiled };
 
-  /// What `decodeUnit` reads.
-  std::string Bytes;
-  /// Why there are no bytes.
+  Lowered Parsed;
+  /// Why the file was not parsed, if it was not.
   std::string Failure;
   Origin From = Origin::Parse;
   /// Every file that was read, if asked for.

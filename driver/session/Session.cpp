@@ -34,7 +34,7 @@ static Unit orFailure(StringRef File, Expected<Unit> Decoded) {
 static Unit toUnit(StringRef File, const Loaded &Result) {
   if (!Result.Failure.empty())
     return {.File = File.str(), .Failure = Result.Failure};
-  return orFailure(File, decodeUnit(Result.Bytes));
+  return orFailure(File, readUnit(Result.Parsed));
 }
 
 /// A `kernels.cu` that only parses where `main.cu` includes it is analysed
@@ -70,7 +70,7 @@ std::vector<Unit> Session::load(const Selection &Files) {
   std::vector<Unit> Units;
   for (auto [File, Result] : zip(make_first_range(Files.Sources), Results)) {
     Units.push_back(toUnit(File, Result));
-    Result.Bytes = std::string();
+    Result.Parsed = {};
     ++(Result.From == Loaded::Origin::Cache ? Stats.Cached : Stats.Parsed);
     Stats.Precompiled += Result.From == Loaded::Origin::ParseWithPrecompiled;
   }
@@ -208,8 +208,8 @@ Expected<Report> Session::emitFacts(const Selection &Files, StringRef Output,
     Result.Files.push_back(Job.Rules->Path);
   if (Error Failure = writeFile(Depfile, toDepfile(Output, Result.Files)))
     return Failure;
-  if (Error Failure =
-          writeFile(Output, toFactsFile(Result.Bytes, Opts.Project.Directory)))
+  if (Error Failure = writeFile(Output, toFactsFile(std::move(Result.Parsed),
+                                                    Opts.Project.Directory)))
     return Failure;
   return summarise(Files, Parsed);
 }

@@ -1,8 +1,8 @@
-// What became of one source file, as bytes.
+// Reads the result of a parse, and reads and writes facts files.
 
 #include "driver/session/Unit.h"
+#include "checks/analysis/ir/Encoding.h"
 #include "checks/analysis/ir/Serialization.h"
-#include "driver/cache/FindingRecord.h"
 #include "driver/io/Digest.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
@@ -11,39 +11,45 @@ using namespace llvm;
 namespace xfer::driver {
 
 constexpr StringLiteral FactsMagic = "xfer-facts\n";
-constexpr unsigned FactsVersion = 1;
 
-std::string encode(const Lowered &Result) {
-  RecordWriter Out;
-  writeValue(Out.text(Result.IR), Result.Errors);
-  return Out.take();
+namespace {
+
+/// What follows the magic word.
+struct FactsFile {
+  std::string Checksum;
+  /// An encoded FactsBody.
+  StringRef Body;
+};
+
+struct FactsBody {
+  /// The working directory of the parse.
+  std::string Directory;
+  Lowered Result;
+};
+
+} // namespace
+
+static uint64_t factsVersion() {
+  return xxh3_64bits(encodeKey(versionOf<FactsFile>(), versionOf<FactsBody>(),
+                               ir::formatVersion()));
 }
 
-Expected<Unit> decodeUnit(StringRef Bytes) {
-  RecordReader In(Bytes);
-  StringRef IR = In.text();
-  Unit Result;
-  readValue(In, Result.Errors);
-  if (!In.complete())
-    return createStringError("it is damaged");
-  if (IR.empty())
-    return createStringError(Result.Errors.empty()
+Expected<Unit> readUnit(const Lowered &Parsed) {
+  if (Parsed.IR.empty())
+    return createStringError(Parsed.Errors.empty()
                                  ? "the parser did not start"
-                                 : Result.Errors.front().Message);
-  if (Error Failure = ir::read(IR).moveInto(Result.IR))
+                                 : Parsed.Errors.front().Message);
+  Unit Result{.Errors = Parsed.Errors};
+  if (Error Failure = ir::read(Parsed.IR).moveInto(Result.IR))
     return Failure;
   Result.File = Result.IR->MainFile;
   return Result;
 }
 
-std::string toFactsFile(StringRef Result, StringRef Directory) {
-  std::string Body = RecordWriter().text(Directory).text(Result).take();
-  return FactsMagic.str() + RecordWriter()
-                                .number(FactsVersion)
-                                .number(ir::FormatVersion)
-                                .text(digest(Body))
-                                .text(Body)
-                                .take();
+std::string toFactsFile(Lowered Result, StringRef Directory) {
+  std::string Body = encode(FactsBody{Directory.str(), std::move(Result)});
+  return FactsMagic.str() +
+         encode(FactsFile{digest(Body), Body}, factsVersion());
 }
 
 /// Sources often lie beside the build directory rather than below it.
@@ -81,19 +87,18 @@ Expected<Unit> readFactsFile(FileSystem &FS, StringRef Path,
   StringRef Bytes = (*File)->getBuffer();
   if (!Bytes.consume_front(FactsMagic))
     return createStringError("it was not written by --emit-facts");
-  RecordReader In(Bytes);
-  if ((In.number() != FactsVersion || In.number() != ir::FormatVersion) &&
-      In.good())
+  if (hasOtherVersion(Bytes, factsVersion()))
     return createStringError(
         "another version of xfer-tidy wrote it; emit it again");
-  StringRef Checksum = In.text(), Body = In.text();
-  if (!In.complete() || Checksum != digest(Body))
+  std::optional<FactsBody> Body;
+  if (auto Stored = decode<FactsFile>(Bytes, factsVersion());
+      Stored && Stored->Checksum == digest(Stored->Body))
+    Body = decode<FactsBody>(Stored->Body);
+  if (!Body)
     return createStringError("it is damaged; emit it again");
-  RecordReader Fields(Body);
-  StringRef Origin = Fields.text();
-  Expected<Unit> Facts = decodeUnit(Fields.text());
-  if (Facts && Origin != Directory)
-    relocate(*Facts, Origin, Directory, FS);
+  Expected<Unit> Facts = readUnit(Body->Result);
+  if (Facts && Body->Directory != Directory)
+    relocate(*Facts, Body->Directory, Directory, FS);
   return Facts;
 }
 

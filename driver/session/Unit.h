@@ -18,14 +18,11 @@ struct Unit {
   std::string Failure;
 };
 
-std::string encode(const Lowered &Result);
+/// Fails if \p Parsed has no IR, or IR that is not valid.
+llvm::Expected<Unit> readUnit(const Lowered &Parsed);
 
-/// Reads what `encode` wrote.
-llvm::Expected<Unit> decodeUnit(llvm::StringRef Bytes);
-
-/// The contents of a facts file that holds the encoded \p Result of a parse in
-/// \p Directory.
-std::string toFactsFile(llvm::StringRef Result, llvm::StringRef Directory);
+/// The contents of a facts file for the \p Result of a parse in \p Directory.
+std::string toFactsFile(Lowered Result, llvm::StringRef Directory);
 
 /// Facts may come from another machine, so sources that are not where they were
 /// are looked for in the same place relative to \p Directory.

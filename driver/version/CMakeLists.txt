@@ -4,7 +4,7 @@ find_path(XFER_CLANG_RESOURCE_DIR include/stddef.h REQUIRED NO_DEFAULT_PATH
 set(checks ${PROJECT_SOURCE_DIR}/checks)
 set(driver ${PROJECT_SOURCE_DIR}/driver)
 file(GLOB parser CONFIGURE_DEPENDS
-  ${driver}/io/Record.h ${driver}/cache/* ${driver}/parse/*)
+  ${checks}/analysis/ir/Encoding.h ${driver}/cache/* ${driver}/parse/*)
 file(GLOB_RECURSE lowering CONFIGURE_DEPENDS
   ${checks}/analysis/ir/* ${checks}/analysis/lower/*
   ${driver}/session/Loader.cpp ${driver}/session/Unit.cpp)

@@ -1,4 +1,10 @@
-add_executable(analysis-tests unit/IrTest.cpp unit/LatticeTest.cpp)
+add_executable(analysis-tests
+  unit/EncodingTest.cpp
+  unit/IrTest.cpp
+  unit/JournalTest.cpp
+  unit/PropertyTest.cpp
+  unit/ProvenanceTest.cpp
+  unit/SymbolicTest.cpp)
 target_link_libraries(analysis-tests PRIVATE xfer-cuda GTest::gtest_main)
 target_compile_options(analysis-tests PRIVATE -O0)
 add_test(NAME analysis-unit COMMAND analysis-tests)

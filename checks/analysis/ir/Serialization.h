@@ -8,7 +8,9 @@
 
 namespace xfer::ir {
 
-constexpr unsigned FormatVersion = 1;
+/// Changes with any declaration in this folder's headers and tables: a member,
+/// an opcode, an enumerator, a flag's bit.
+uint64_t formatVersion();
 
 void write(const Module &Unit, llvm::raw_ostream &Out);
 
