@@ -101,8 +101,8 @@ void findFixes(Report &Result, const Session &Run) {
         Each->Remedy = std::move(Answer.Remedy);
     }
   };
-  runInWorkers<std::vector<Verdict>>(Tasks.size(), Run.options().Loading.Limits,
-                                     Work, Receive);
+  runInWorkers<std::vector<Verdict>>(
+      ParseJob, Tasks.size(), Run.options().Loading.Limits, Work, Receive);
 }
 
 } // namespace xfer::driver

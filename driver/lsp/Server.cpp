@@ -5,11 +5,12 @@
 #include "driver/fix/Fixes.h"
 #include "driver/io/UnsavedFiles.h"
 #include "driver/lsp/Translator.h"
-#include "driver/process/BackgroundJob.h"
+#include "driver/process/ChildProcess.h"
 #include "driver/version/BuildInfo.h"
 #include "llvm/Support/LSP/Transport.h"
 #include <deque>
 #include <poll.h>
+#include <unistd.h>
 
 using namespace llvm;
 using json::Array;
@@ -78,6 +79,7 @@ private:
   void workUntilReadable(int Descriptor);
   void startJob();
   void lint(const lsp::URIForFile &Uri, raw_ostream &Out) const;
+  void readFromJob();
   void receive(StringRef Line);
   void publish(Array Diagnostics);
   void finishJob();
@@ -91,7 +93,9 @@ private:
   std::map<lsp::URIForFile, Document> Documents;
   /// The documents that are due. The job, if there is one, has the first.
   std::deque<lsp::URIForFile> Queue;
-  std::unique_ptr<BackgroundJob> Job;
+  std::unique_ptr<ChildProcess> Job;
+  /// What the job has written since its last whole line.
+  std::string JobOutput;
   bool JobHasPublished = false;
 };
 
@@ -213,17 +217,20 @@ void Server::workUntilReadable(int Descriptor) {
       return;
     if (!Job)
       startJob();
-    else if (Watched[1].revents != 0 &&
-             !Job->receive([&](StringRef Line) { receive(Line); }))
-      finishJob();
+    else if (Watched[1].revents != 0)
+      readFromJob();
   }
 }
 
 void Server::startJob() {
   JobHasPublished = false;
-  if (Error Failure = BackgroundJob::start([&](raw_ostream &Out) {
-                        lint(Queue.front(), Out);
-                      }).moveInto(Job)) {
+  JobOutput.clear();
+  auto Work = [&](raw_ostream &Out) {
+    // Standard output carries the protocol.
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    lint(Queue.front(), Out);
+  };
+  if (Error Failure = ChildProcess::start(Work).moveInto(Job)) {
     publish(Array{Translator::failure("cannot start the analysis: " +
                                       toString(std::move(Failure)))});
     finishJob();
@@ -254,6 +261,14 @@ void Server::lint(const lsp::URIForFile &Uri, raw_ostream &Out) const {
   Send(Words.diagnostics(*Result));
   findFixes(*Result, Run);
   Send(Words.codeActions(*Result));
+}
+
+void Server::readFromJob() {
+  if (!Job->read(JobOutput))
+    return finishJob();
+  for (size_t End; (End = JobOutput.find('\n')) != std::string::npos;
+       JobOutput.erase(0, End + 1))
+    receive(StringRef(JobOutput).take_front(End));
 }
 
 void Server::receive(StringRef Line) {

@@ -1,2 +1,2 @@
-add_library(xfer-process STATIC BackgroundJob.cpp Workers.cpp)
+add_library(xfer-process STATIC ChildProcess.cpp Workers.cpp)
 target_link_libraries(xfer-process PUBLIC xfer-ir)

@@ -1,15 +1,14 @@
 // Runs jobs in child processes, so that a crash or a hang costs one of them.
 
 #include "driver/process/Workers.h"
-#include "llvm/Support/Errno.h"
+#include "driver/process/ChildProcess.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/raw_ostream.h"
-#include <csignal>
+#include <cstring>
 #include <fcntl.h>
 #include <list>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -28,8 +27,7 @@ namespace {
 
 struct Worker {
   size_t Job;
-  pid_t Process;
-  int Pipe;
+  std::unique_ptr<ChildProcess> Process;
   Clock::time_point Deadline;
   std::string Reply;
 };
@@ -55,13 +53,9 @@ uint64_t peakWorkerMemory() {
   return static_cast<uint64_t>(Usage.ru_maxrss) << 10;
 }
 
-[[noreturn]] static void becomeWorker(pid_t Parent, int Pipe,
-                                      function_ref<std::string()> Work) {
-  // The parent may have died before the request took effect.
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != Parent)
-    _exit(1);
-  // What Clang prints on its own could hold any text from the source.
+/// Runs in the worker, before its job.
+static void confineWorker() {
+  // Clang prints some messages itself, with unescaped text from the source.
   int Null = open("/dev/null", O_RDWR);
   for (int Stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
     dup2(Null, Stream);
@@ -70,77 +64,50 @@ uint64_t peakWorkerMemory() {
   std::set_new_handler([] { _exit(OutOfMemory); });
   install_bad_alloc_error_handler(
       [](void *, const char *, bool) { _exit(OutOfMemory); });
-
-  raw_fd_ostream Out(Pipe, /*shouldClose=*/false);
-  Out << Work();
-  Out.flush();
-  _exit(Out.has_error());
 }
 
-static Expected<Worker> start(size_t Job, std::chrono::seconds Timeout,
-                              function_ref<std::string(size_t)> Work) {
-  int Ends[2];
-  if (pipe2(Ends, O_CLOEXEC) != 0)
-    return createStringError("cannot start a worker: " + sys::StrError());
-  pid_t Parent = getpid(), Child = fork();
-  if (Child == 0)
-    becomeWorker(Parent, Ends[1], [&] { return Work(Job); });
-  std::string Why = Child < 0 ? sys::StrError() : "";
-  close(Ends[1]);
-  if (Child > 0)
-    return Worker{Job, Child, Ends[0], Clock::now() + Timeout};
-  close(Ends[0]);
-  return createStringError("cannot start a worker: " + Why);
+static Expected<Worker> startWorker(size_t Job, std::chrono::seconds Timeout,
+                                    function_ref<std::string(size_t)> Work) {
+  auto Process = ChildProcess::start([&](raw_ostream &Out) {
+    confineWorker();
+    Out << Work(Job);
+  });
+  if (!Process)
+    return createStringError("cannot start a worker: " +
+                             toString(Process.takeError()));
+  return Worker{Job, std::move(*Process), Clock::now() + Timeout};
 }
 
-/// Returns false at the end of the reply.
-static bool receive(Worker &Child) {
-  char Buffer[1 << 16];
-  ssize_t Length =
-      sys::RetryAfterSignal(-1, ::read, Child.Pipe, +Buffer, sizeof Buffer);
-  if (Length > 0)
-    Child.Reply.append(Buffer, Length);
-  return Length > 0;
-}
-
-static int reap(const Worker &Child) {
-  close(Child.Pipe);
-  int Status = 0;
-  sys::RetryAfterSignal(-1, waitpid, Child.Process, &Status, 0);
-  return Status;
-}
-
-static Expected<std::string> finish(Worker &Child) {
-  int Status = reap(Child);
+static Expected<std::string> takeReply(Worker &Child, const JobKind &Kind) {
+  int Status = Child.Process->wait();
   if (WIFSIGNALED(Status))
-    return createStringError(Twine("the parser crashed (") +
+    return createStringError(Kind.Component + " crashed (" +
                              strsignal(WTERMSIG(Status)) + ")");
   if (WEXITSTATUS(Status) == OutOfMemory)
-    return createStringError("parsing needs more than the limit of " +
+    return createStringError(Kind.Activity + " needs more than the limit of " +
                              Twine(MaxWorkerGiB) + " GiB of memory");
   if (WEXITSTATUS(Status) != 0)
-    return createStringError("the parser gave up, with status " +
+    return createStringError(Kind.Component + " gave up, with status " +
                              Twine(WEXITSTATUS(Status)));
   return std::move(Child.Reply);
 }
 
-static Error abandon(const Worker &Child, std::chrono::seconds Timeout) {
-  kill(Child.Process, SIGKILL);
-  reap(Child);
-  return createStringError("parsing took more than " + Twine(Timeout.count()) +
+static Error killOverdue(Worker &Child, const JobKind &Kind,
+                         std::chrono::seconds Timeout) {
+  Child.Process.reset();
+  return createStringError(Kind.Activity + " took more than " +
+                           Twine(Timeout.count()) +
                            " s; --timeout=SECONDS allows more");
 }
 
-void runInWorkers(size_t Count, const WorkerLimits &Limits,
+void runInWorkers(const JobKind &Kind, size_t Count, const WorkerLimits &Limits,
                   function_ref<std::string(size_t)> Work,
                   function_ref<void(size_t, Expected<std::string>)> Done) {
-  // If it were ignored, as a parent may leave it, every crash would go unseen.
-  std::signal(SIGCHLD, SIG_DFL);
   const unsigned Most = Limits.workers();
   std::list<Worker> Running;
   for (size_t Next = 0; Next < Count || !Running.empty();) {
     if (Next < Count && Running.size() < Most) {
-      if (Expected<Worker> Child = start(Next, Limits.Timeout, Work))
+      if (Expected<Worker> Child = startWorker(Next, Limits.Timeout, Work))
         Running.push_back(std::move(*Child));
       else
         Done(Next, Child.takeError());
@@ -150,19 +117,19 @@ void runInWorkers(size_t Count, const WorkerLimits &Limits,
 
     std::vector<pollfd> Pipes;
     for (const Worker &Child : Running)
-      Pipes.push_back({Child.Pipe, POLLIN, 0});
+      Pipes.push_back({Child.Process->descriptor(), POLLIN, 0});
     poll(Pipes.data(), Pipes.size(), /*timeout=*/100);
 
     auto Child = Running.begin();
     for (const pollfd &Pipe : Pipes) {
       auto Current = Child++;
-      if (Pipe.revents != 0 ? receive(*Current)
+      if (Pipe.revents != 0 ? Current->Process->read(Current->Reply)
                             : Clock::now() < Current->Deadline)
         continue;
       if (Pipe.revents != 0)
-        Done(Current->Job, finish(*Current));
+        Done(Current->Job, takeReply(*Current, Kind));
       else
-        Done(Current->Job, abandon(*Current, Limits.Timeout));
+        Done(Current->Job, killOverdue(*Current, Kind, Limits.Timeout));
       Running.erase(Current);
     }
   }

@@ -18,11 +18,18 @@ struct WorkerLimits {
   unsigned workers() const;
 };
 
-/// Calls \p Work for each index below \p Count in a fork of this process, and
-/// \p Done here with what it returned, or with how it died. A child ends when
-/// the calling thread does. Other threads must hold no lock that it needs.
+/// What error messages call a kind of job.
+struct JobKind {
+  /// As in "the parser crashed".
+  llvm::StringRef Component;
+  /// As in "parsing took more than 300 s".
+  llvm::StringRef Activity;
+};
+
+/// Calls \p Work for each index below \p Count in a ChildProcess, and \p Done
+/// in this process with what it returned, or with how it died.
 void runInWorkers(
-    size_t Count, const WorkerLimits &Limits,
+    const JobKind &Kind, size_t Count, const WorkerLimits &Limits,
     llvm::function_ref<std::string(size_t)> Work,
     llvm::function_ref<void(size_t, llvm::Expected<std::string>)> Done);
 
@@ -30,11 +37,11 @@ void runInWorkers(
 /// strings.
 template <typename Reply>
 void runInWorkers(
-    size_t Count, const WorkerLimits &Limits,
+    const JobKind &Kind, size_t Count, const WorkerLimits &Limits,
     llvm::function_ref<Reply(size_t)> Work,
     llvm::function_ref<void(size_t, llvm::Expected<Reply>)> Done) {
   runInWorkers(
-      Count, Limits, [&](size_t Job) { return encode(Work(Job)); },
+      Kind, Count, Limits, [&](size_t Job) { return encode(Work(Job)); },
       [&](size_t Job, llvm::Expected<std::string> Bytes) {
         if (!Bytes)
           Done(Job, Bytes.takeError());

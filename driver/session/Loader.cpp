@@ -198,7 +198,7 @@ std::vector<Loaded> Loader::load(ArrayRef<const Source *> Sources) {
     Report();
   };
   Report();
-  runInWorkers<Outcome>(Pending.size(), Opts.Limits, Work, Receive);
+  runInWorkers<Outcome>(ParseJob, Pending.size(), Opts.Limits, Work, Receive);
   if (Opts.Cache)
     Opts.Cache->prune();
   return Results;

@@ -10,6 +10,8 @@
 
 namespace xfer::driver {
 
+constexpr JobKind ParseJob{"the parser", "parsing"};
+
 struct LoadOptions {
   WorkerLimits Limits;
   /// Without one, every file is parsed in full.
