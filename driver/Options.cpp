@@ -69,7 +69,7 @@ static auto list(std::vector<std::string> &Result) {
 
 static auto task(Options &Result, Task Which, std::string *Subject = nullptr) {
   return [&Result, Which, Subject](StringRef Word) -> Error {
-    Result.Does = Which;
+    Result.Action = Which;
     if (Subject)
       return text(*Subject)(Word);
     return Error::success();
@@ -201,15 +201,15 @@ static Error unknownOption(ArrayRef<Option> Table, StringRef Word) {
 }
 
 static Error validate(Options &Result) {
-  if (Result.Fixing.wantsFixes() && Result.Does != Task::Lint &&
-      Result.Does != Task::Help)
+  if (Result.Fixing.wantsFixes() && Result.Action != Task::Lint &&
+      Result.Action != Task::Help)
     return createStringError("fixes are made only while linting");
   bool PrintsReport =
       Result.ReportFile == "-" ||
       (Result.ReportFile.empty() && Result.Output != Options::Format::Text);
   if (Error Failure = Result.Fixing.validate(PrintsReport))
     return Failure;
-  if (Result.Does == Task::EmitFacts) {
+  if (Result.Action == Task::EmitFacts) {
     // It also keeps `--emit-facts a.cu` from overwriting the source.
     if (!StringRef(Result.FactsFile).ends_with(".facts"))
       return createStringError("--emit-facts takes the name of its output, "
@@ -220,13 +220,13 @@ static Error validate(Options &Result) {
   } else if (!Result.Depfile.empty()) {
     return createStringError("--depfile needs --emit-facts");
   }
-  if (Result.Does == Task::WriteBaseline &&
+  if (Result.Action == Task::WriteBaseline &&
       !(Result.Limits.Baseline.empty() && Result.Limits.ChangedSince.empty()))
     return createStringError("--write-baseline lists every finding, so it goes "
                              "with neither --baseline nor --changed-since");
-  if (Result.Does == Task::Serve && !Result.Paths.empty())
+  if (Result.Action == Task::Serve && !Result.Paths.empty())
     return createStringError("--lsp takes no files; the editor names them");
-  if (!Result.ReportFile.empty() && Result.Does != Task::Lint)
+  if (!Result.ReportFile.empty() && Result.Action != Task::Lint)
     return createStringError("-o takes a report, and this run writes none");
   if (languageOf(Result.ReportFile) || isHeader(Result.ReportFile))
     return createStringError(

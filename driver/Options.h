@@ -3,7 +3,7 @@
 #ifndef XFER_DRIVER_OPTIONS_H
 #define XFER_DRIVER_OPTIONS_H
 
-#include "driver/fix/Delivery.h"
+#include "driver/fix/Output.h"
 #include "driver/scope/Scope.h"
 
 namespace xfer::driver {
@@ -23,9 +23,9 @@ struct Options {
   };
   enum class Format { Text, Json, Sarif, GitHub, GitLab };
 
-  Task Does = Task::Lint;
+  Task Action = Task::Lint;
   std::vector<std::string> Paths;
-  /// All but the cache and the progress bar, which take more than parsing.
+  /// Without the cache and the progress bar, which `main` sets up.
   SessionOptions Session;
   Scope Limits;
 

@@ -66,7 +66,7 @@ static Expected<ExitStatus> showConfig(const Options &Opts, Session &Run) {
                                        : Configs.forFile(Path);
   if (!Rules)
     return Rules.takeError();
-  if (Opts.Does == Options::Task::DumpConfig) {
+  if (Opts.Action == Options::Task::DumpConfig) {
     if (!Rules->Path.empty())
       outs() << "# From " << printable(Rules->Path) << '\n';
     printConfig(*Rules, outs());
@@ -87,13 +87,13 @@ static Expected<ExitStatus> explain(StringRef Name) {
 }
 
 /// Prints what belongs on standard error.
-static ExitStatus conclude(const Options &Opts, Session &Run,
-                           const Report &Result) {
+static ExitStatus finishRun(const Options &Opts, Session &Run,
+                            const Report &Result) {
   outs().flush();
   printErrors(Result, Run.texts(), errs());
   if (Opts.Stats)
     printStatistics(Result.Stats, errs());
-  if (!Opts.Quiet && Opts.Does == Options::Task::Lint)
+  if (!Opts.Quiet && Opts.Action == Options::Task::Lint)
     printSummary(Result, errs());
   if (!Result.Failures.empty() || !Result.BadComments.empty() ||
       (!Result.Broken.empty() && !Opts.AllowErrors))
@@ -149,13 +149,13 @@ static Expected<ExitStatus> lint(const Options &Opts, Session &Run) {
   if (!Fixing.takesOutput() || !Opts.ReportFile.empty())
     if (Error Failure = writeReport(Opts, Run, *Result))
       return Failure;
-  ExitStatus Status = conclude(Opts, Run, *Result);
+  ExitStatus Status = finishRun(Opts, Run, *Result);
   auto LintAll = [&](Session &Trial) {
     return lintInScope(Trial, Opts.Paths,
                        {.WholeProgram = Opts.Limits.WholeProgram});
   };
   if (Fixing.wantsFixes())
-    if (Error Failure = deliverFixes(*Result, Run, Fixing, Opts.Quiet, LintAll))
+    if (Error Failure = outputFixes(*Result, Run, Fixing, Opts.Quiet, LintAll))
       return Failure;
   return Status;
 }
@@ -164,7 +164,7 @@ static Expected<ExitStatus> acceptFindings(const Options &Opts, Session &Run) {
   Expected<Report> Result = lintInScope(Run, Opts.Paths, Opts.Limits);
   if (!Result)
     return Result.takeError();
-  if (conclude(Opts, Run, *Result) == Untrusted)
+  if (finishRun(Opts, Run, *Result) == Untrusted)
     return createStringError(
         "the baseline was not written, since it could lack findings");
   if (Error Failure =
@@ -188,7 +188,7 @@ static Expected<ExitStatus> dumpIR(const Options &Opts, Session &Run) {
     for (StringRef Rest = Text; !Rest.empty(); Rest = Rest.split('\n').second)
       outs() << printable(Rest.split('\n').first) << '\n';
   }
-  return conclude(Opts, Run, Run.summarise(*Files, Units));
+  return finishRun(Opts, Run, Run.startReport(*Files, Units));
 }
 
 static Expected<ExitStatus> emitFacts(const Options &Opts, Session &Run) {
@@ -198,7 +198,7 @@ static Expected<ExitStatus> emitFacts(const Options &Opts, Session &Run) {
   Expected<Report> Result = Run.emitFacts(*Files, Opts.FactsFile, Opts.Depfile);
   if (!Result)
     return Result.takeError();
-  return conclude(Opts, Run, *Result);
+  return finishRun(Opts, Run, *Result);
 }
 
 static SessionOptions forParsing(const Options &Opts) {
@@ -227,7 +227,7 @@ static Expected<ExitStatus> run(ArrayRef<const char *> Words) {
     Session Run(std::move(Setup), FS);
     return Task(*Opts, Run);
   };
-  switch (Opts->Does) {
+  switch (Opts->Action) {
   case Options::Task::Lint:
     return InSession(lint, forParsing(*Opts));
   case Options::Task::WriteBaseline:

@@ -16,7 +16,7 @@ void xfer::printError(std::string_view Message) {
 }
 
 static bool isFindingsFile(const std::string &Input) {
-  // The last is what a shell makes of <(xfer-tidy ...).
+  // A shell passes <(xfer-tidy ...) as a path in /dev.
   return Input == "-" || Input.ends_with(".json") || Input.starts_with("/dev/");
 }
 
@@ -148,9 +148,9 @@ static void checkOutputs(const Invocation &Options) {
   }
 }
 
-static int deliver(Report &R, const Invocation &Options) {
+static int writeReports(Report &R, const Invocation &Options) {
   R.rank();
-  // One output that cannot be written must not cost the others.
+  // If one output cannot be written, the others still are.
   auto Write = [&](const std::string &Path, const std::string &Contents) {
     try {
       writeFile(Path, Contents);
@@ -216,7 +216,7 @@ int xfer::verifyFindings(const Invocation &Options) {
       addCurves(R, planBandwidth(*R.Host, Options.Seconds));
     measure(R, Gpu);
   }
-  return deliver(R, Options);
+  return writeReports(R, Options);
 }
 
 int xfer::profileMachine(const Invocation &Options) {
@@ -225,7 +225,7 @@ int xfer::profileMachine(const Invocation &Options) {
   Bench Gpu = openBench(R, Options);
   addCurves(R, planProfile(*R.Host, Options.Seconds));
   measure(R, Gpu);
-  return deliver(R, Options);
+  return writeReports(R, Options);
 }
 
 static Trace obtainTrace(const Invocation &Options) {
@@ -238,7 +238,7 @@ static Trace obtainTrace(const Invocation &Options) {
   return recordTrace(Options.Rest, {Options.Cupti, Options.Nvcc});
 }
 
-static void project(Report &R, const Invocation &Options) {
+static void projectSavings(Report &R, const Invocation &Options) {
   Bench Gpu = openBench(R, Options);
   for (Entry &E : R.Entries) {
     if (!E.isConfirmed())
@@ -281,10 +281,10 @@ int xfer::traceProgram(const Invocation &Options) {
     if (!Options.SaveTrace.empty())
       writeFile(Options.SaveTrace, serializeTrace(R.Run->Recorded));
     if (!Options.SkipProjection && !R.Run->Recorded.Sites.empty())
-      project(R, Options);
+      projectSavings(R, Options);
   } catch (const std::exception &Failure) {
     R.Problems.push_back(std::string(Failure.what()) +
                          "; no saving was projected");
   }
-  return deliver(R, Options);
+  return writeReports(R, Options);
 }

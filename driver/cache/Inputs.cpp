@@ -36,7 +36,7 @@ static std::string ask(FileSystem &FS, Query What, StringRef Path) {
     return kindOf(FS.status(Path));
   if (What == Query::Listing)
     return listingOf(FS, Path);
-  // To open a pipe might block.
+  // Only regular files are opened, since opening a pipe may block.
   if (!isFile(FS, Path))
     return "unknown";
   auto File = FS.openFileForRead(Path);

@@ -1,6 +1,6 @@
 // Records all that a parse learnt from the file system, and tells whether it
-// still holds. Contents count and times do not. So do the files that were
-// looked for in vain, since a new header may shadow an old one.
+// still holds. Files are compared by contents, not by time. Failed lookups are
+// recorded too, since a new header may shadow an old one.
 
 #ifndef XFER_DRIVER_CACHE_INPUTS_H
 #define XFER_DRIVER_CACHE_INPUTS_H

@@ -14,7 +14,8 @@ using namespace llvm;
 
 namespace xfer::driver {
 
-/// Headers that cost next to nothing, and would only set files apart.
+/// Headers that parse quickly. Precompiling them would only keep files from
+/// sharing one precompiled header.
 static bool isCheap(StringRef Name, Language Lang) {
   if (Lang == Language::Cuda &&
       is_contained({"cuda_runtime.h", "cuda_runtime_api.h", "cmath", "math.h",
@@ -33,7 +34,8 @@ static bool isCheap(StringRef Name, Language Lang) {
                       Name);
 }
 
-/// Others, such as `.inc` and `.def`, mean something only where they stand.
+/// Whether a header can be precompiled. Files such as `.inc` and `.def` depend
+/// on where they are included.
 static bool standsAlone(StringRef Name) {
   return !sys::path::is_absolute(Name) && !Name.contains('>') &&
          is_contained({"", ".h", ".hpp", ".cuh"}, sys::path::extension(Name));
@@ -154,7 +156,7 @@ struct HeaderEntry {
 struct Candidate {
   std::string InputsKey;
   HeaderInputs Sources;
-  /// Each between two spaces.
+  /// The identifiers in the headers, each between two spaces.
   std::string Identifiers;
   std::optional<Store::Entry> Image;
 

@@ -13,7 +13,7 @@ using namespace llvm;
 
 namespace xfer::driver {
 
-/// It covers the key, so that an entry under another's name is damaged too.
+/// Includes the key, so that an entry stored under the wrong name is refused.
 static std::string checksum(StringRef Key, StringRef Bytes) {
   return digest(Key.str() + digest(Bytes));
 }
@@ -53,7 +53,8 @@ std::optional<Store::Entry> Store::get(StringRef Key) const {
 }
 
 void Store::put(StringRef Key, StringRef Bytes) const {
-  // What a kill leaves behind has the prefix too, and is pruned in time.
+  // The temporary file has the prefix too, so one left by a killed run is
+  // pruned.
   int Descriptor = -1;
   SmallString<256> Draft;
   if (sys::fs::createUniqueFile(pathOf("draft-%%%%%%%%%%%%"), Descriptor,

@@ -14,9 +14,10 @@ struct Command {
   /// Absolute, but as the build names it: includes are found beside a link.
   std::string File;
   Language Lang = Language::Cuda;
-  /// Only the file's name speaks for `Lang`, and its build may say `-x cu`.
+  /// `Lang` was guessed from the file's name, and its build may pass `-x cu`.
   bool MayBeCuda = false;
-  /// nvcc is the compiler, if only as the driver of the host's.
+  /// The build runs nvcc on it, even if nvcc only forwards it to the host
+  /// compiler.
   bool ByNvcc = false;
   Flags Options;
   Toolkit Cuda;

@@ -27,8 +27,8 @@ public:
     return Entries;
   }
 
-  /// The entry of \p File, or else the one that it had best borrow: the nearest
-  /// of its language. Null if there are none.
+  /// The entry of \p File, or else the nearest entry of the same language. Null
+  /// if there are none.
   const Entry *closestTo(llvm::StringRef File) const;
 
 private:

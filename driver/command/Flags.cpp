@@ -1,4 +1,4 @@
-// Boils the flags of nvcc, GCC or Clang down to those that affect parsing.
+// Reduces the flags of nvcc, GCC or Clang to those that affect parsing.
 
 #include "driver/command/Flags.h"
 #include "driver/command/FlagTables.h"
@@ -57,7 +57,7 @@ static std::vector<std::string> splitList(StringRef List) {
   return Items;
 }
 
-/// nvcc would fail on `-DSHAPE=1,2` and `-DF=f(a,b)`, so they are meant whole.
+/// nvcc would fail on `-DSHAPE=1,2` and `-DF=f(a,b)`, so they are not split.
 static std::vector<std::string> splitDefinitions(StringRef List) {
   std::vector<std::string> Items;
   for (std::string &Item : splitList(List)) {

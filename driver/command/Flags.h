@@ -1,4 +1,4 @@
-// Boils the flags of nvcc, GCC or Clang down to those that affect parsing.
+// Reduces the flags of nvcc, GCC or Clang to those that affect parsing.
 
 #ifndef XFER_DRIVER_COMMAND_FLAGS_H
 #define XFER_DRIVER_COMMAND_FLAGS_H
@@ -12,8 +12,8 @@ namespace xfer::driver {
 
 enum class Language { C, Cxx, Cuda };
 
-/// Whose rules a list of flags follows. nvcc's take in the host compiler's, as
-/// with `--forward-unknown-to-host-compiler`.
+/// Which compiler's syntax a list of flags has. nvcc's includes the host
+/// compiler's, as with `--forward-unknown-to-host-compiler`.
 enum class FlagSyntax { Nvcc, Host };
 
 /// Directories are absolute.

@@ -1,4 +1,4 @@
 add_subdirectory(rewrite)
 
-add_library(xfer-fix STATIC Delivery.cpp Diff.cpp Fixes.cpp Rehearsal.cpp)
+add_library(xfer-fix STATIC Diff.cpp DryRun.cpp Fixes.cpp Output.cpp)
 target_link_libraries(xfer-fix PUBLIC xfer-rewrite xfer-session)

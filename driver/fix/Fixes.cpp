@@ -1,5 +1,5 @@
-// Sorts the repairs that checks suggest by source, and has a worker parse each
-// source to make fixes of them.
+// Groups the checks' fix requests by source, and has a worker parse each source
+// to turn them into fixes.
 
 #include "driver/fix/Fixes.h"
 #include "driver/cache/PrecompiledHeaders.h"
@@ -8,7 +8,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace llvm;
-using xfer::rewrite::Verdict;
+using xfer::rewrite::FixOrRefusal;
 
 namespace xfer::driver {
 namespace {
@@ -21,8 +21,8 @@ struct Task {
 } // namespace
 
 /// Runs in a worker, and tries the ways to parse that the first parse tried.
-static std::vector<Verdict>
-repairSource(const Task &Source, const HeaderPlan &Plan, const Session &Run) {
+static std::vector<FixOrRefusal>
+fixSource(const Task &Source, const HeaderPlan &Plan, const Session &Run) {
   StringMap<std::string> Digests;
   auto Observed = makeIntrusiveRefCnt<FilteredFileSystem>(
       Run.fileSystem(),
@@ -30,46 +30,47 @@ repairSource(const Task &Source, const HeaderPlan &Plan, const Session &Run) {
         Digests[realPath(*Run.fileSystem(), Path)] =
             digest(Contents->getBuffer());
       });
-  auto Hints = map_to_vector(Source.Warnings, [](const Warning *Each) {
+  auto Requests = map_to_vector(Source.Warnings, [](const Warning *Each) {
     return &*Each->What.RequestedFix;
   });
   Command Job = *Source.Job;
   auto Parse = [&](StringRef Precompiled = "") {
-    return rewrite::reparse(Job, Hints, Observed,
+    return rewrite::reparse(Job, Requests, Observed,
                             {.Precompiled = Precompiled, .LeakAST = true});
   };
 
-  std::optional<std::vector<Verdict>> Verdicts;
+  std::optional<std::vector<FixOrRefusal>> Results;
   if (const std::optional<Store> &Cache = Run.options().Loading.Cache)
     if (auto Header = obtainHeader(Job, Plan, *Cache, Run.fileSystem()))
-      Verdicts = Parse(Header->Image.bytes());
-  if (!Verdicts)
-    Verdicts = Parse();
-  if (!Verdicts && Job.MayBeCuda) {
+      Results = Parse(Header->Image.bytes());
+  if (!Results)
+    Results = Parse();
+  if (!Results && Job.MayBeCuda) {
     Job.Lang = Language::Cuda;
-    Verdicts = Parse();
+    Results = Parse();
   }
-  if (!Verdicts)
-    Verdicts.emplace(Hints.size(), Verdict{.Refusal = "the file has errors"});
-  for (Verdict &Each : *Verdicts)
-    for (Edit &Change : Each.Remedy.Edits)
+  if (!Results)
+    Results.emplace(Requests.size(),
+                    FixOrRefusal{.Refusal = "the file has errors"});
+  for (FixOrRefusal &Each : *Results)
+    for (Edit &Change : Each.TheFix.Edits)
       Change.Basis = Digests.lookup(Change.Where.File);
-  return std::move(*Verdicts);
+  return std::move(*Results);
 }
 
 static std::vector<Task> tasksOf(Report &Result) {
   std::map<StringRef, Task> BySource;
   for (Warning &Each : Result.Warnings) {
-    if (!Each.What.RequestedFix || Each.Remedy || !Each.WhyNoRemedy.empty())
+    if (!Each.What.RequestedFix || Each.TheFix || !Each.WhyNoFix.empty())
       continue;
     const std::string &File = Each.What.RequestedFix->Source;
     auto Known = Result.Commands.find(File);
     if (Known == Result.Commands.end())
-      Each.WhyNoRemedy = "a facts file has no source to edit";
+      Each.WhyNoFix = "a facts file has no source to edit";
     else if (is_contained(map_range(Result.Broken,
                                     std::mem_fn(&Report::BrokenFile::File)),
                           File))
-      Each.WhyNoRemedy = "the file has errors";
+      Each.WhyNoFix = "the file has errors";
     else
       BySource.try_emplace(File, &Known->second)
           .first->second.Warnings.push_back(&Each);
@@ -86,22 +87,22 @@ void findFixes(Report &Result, const Session &Run) {
       planHeaders(map_to_vector(Tasks, std::mem_fn(&Task::Job)),
                   *Run.fileSystem(), /*ExpectRepeat=*/false);
   auto Work = [&](size_t Index) {
-    return repairSource(Tasks[Index], Plans[Index], Run);
+    return fixSource(Tasks[Index], Plans[Index], Run);
   };
-  auto Receive = [&](size_t Index, Expected<std::vector<Verdict>> Reply) {
+  auto Receive = [&](size_t Index, Expected<std::vector<FixOrRefusal>> Reply) {
     if (!Reply) {
       std::string Why = toString(Reply.takeError());
       for (Warning *Each : Tasks[Index].Warnings)
-        Each->WhyNoRemedy = Why;
+        Each->WhyNoFix = Why;
       return;
     }
     for (auto [Each, Answer] : zip(Tasks[Index].Warnings, *Reply)) {
-      Each->WhyNoRemedy = std::move(Answer.Refusal);
-      if (!Answer.Remedy.Edits.empty())
-        Each->Remedy = std::move(Answer.Remedy);
+      Each->WhyNoFix = std::move(Answer.Refusal);
+      if (!Answer.TheFix.Edits.empty())
+        Each->TheFix = std::move(Answer.TheFix);
     }
   };
-  runInWorkers<std::vector<Verdict>>(
+  runInWorkers<std::vector<FixOrRefusal>>(
       ParseJob, Tasks.size(), Run.options().Loading.Limits, Work, Receive);
 }
 

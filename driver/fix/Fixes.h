@@ -7,9 +7,9 @@
 
 namespace xfer::driver {
 
-/// Sets `Remedy` or `WhyNoRemedy` in each warning whose check suggests a
-/// repair. That parses their sources again, in workers and through the file
-/// system of \p Run, so call it only where fixes are wanted.
+/// Sets `TheFix` or `WhyNoFix` in each warning whose check requests a fix. That
+/// parses their sources again, in workers and through the file system of
+/// \p Run, so call it only where fixes are wanted.
 void findFixes(Report &Result, const Session &Run);
 
 } // namespace xfer::driver

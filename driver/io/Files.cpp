@@ -1,4 +1,4 @@
-// Reads text files as people save them, and names files for people.
+// Reads text files that need not be UTF-8, and resolves and shortens paths.
 
 #include "driver/io/Files.h"
 #include "llvm/Support/ConvertUTF.h"

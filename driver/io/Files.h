@@ -1,4 +1,4 @@
-// Reads text files as people save them, and names files for people.
+// Reads text files that need not be UTF-8, and resolves and shortens paths.
 
 #ifndef XFER_DRIVER_IO_FILES_H
 #define XFER_DRIVER_IO_FILES_H
@@ -36,7 +36,7 @@ std::string fromStrictUtf8(llvm::StringRef Text);
 /// \p Path as seen from \p Directory. Links and `..` stay as they are.
 std::string absolutePath(llvm::StringRef Directory, llvm::StringRef Path);
 
-/// The one name of a file, by which findings know it; \p Path if there is none.
+/// The canonical path, which findings use; \p Path itself if that fails.
 std::string realPath(FileSystem &FS, llvm::StringRef Path);
 
 bool isFile(FileSystem &FS, const llvm::Twine &Path);

@@ -1,4 +1,4 @@
-// A file system that shows each file to a function as it is read.
+// A file system that passes each file's contents to a callback as it is read.
 
 #ifndef XFER_DRIVER_IO_FILTEREDFILESYSTEM_H
 #define XFER_DRIVER_IO_FILTEREDFILESYSTEM_H

@@ -1,5 +1,5 @@
-// Reads the values that the command line and the config share, and words the
-// complaint about a misspelt one.
+// Reads the values that the command line and the config share, and makes the
+// error for a misspelt one.
 
 #ifndef XFER_DRIVER_IO_SPELLING_H
 #define XFER_DRIVER_IO_SPELLING_H

@@ -91,7 +91,8 @@ private:
   bool WasShutDown = false;
 
   std::map<lsp::URIForFile, Document> Documents;
-  /// The documents that are due. The job, if there is one, has the first.
+  /// The documents that wait to be linted. The job, if there is one, has the
+  /// first.
   std::deque<lsp::URIForFile> Queue;
   std::unique_ptr<ChildProcess> Job;
   /// What the job has written since its last whole line.
@@ -193,8 +194,8 @@ void Server::onCodeAction(const lsp::CodeActionParams &Params, Reply Answer) {
     Asked->second.Waiting.emplace_back(Params.range, std::move(Answer));
 }
 
-/// Any document may include the one that changed. The cache makes short work of
-/// those that do not.
+/// Any document may include the one that changed. Those that do not are quick
+/// to lint again, from the cache.
 void Server::invalidate(const lsp::URIForFile &Edited) {
   Job.reset();
   Queue.clear();
@@ -212,7 +213,7 @@ void Server::workUntilReadable(int Descriptor) {
     pollfd Watched[] = {{Descriptor, POLLIN, 0},
                         {Job ? Job->descriptor() : -1, POLLIN, 0}};
     poll(Watched, std::size(Watched), /*timeout=*/Job ? -1 : 0);
-    // The message comes first, since it may make the job's news stale.
+    // The message comes first, since it may make the job's output stale.
     if (Watched[0].revents != 0)
       return;
     if (!Job)

@@ -7,8 +7,8 @@
 
 namespace xfer::driver {
 
-/// Speaks on standard input and output until the editor leaves. Returns whether
-/// it took its leave first, with `shutdown`.
+/// Serves on standard input and output until the editor exits. Returns whether
+/// it sent `shutdown` first.
 bool serveEditor(const SessionOptions &Setup, const Scope &Limits);
 
 } // namespace xfer::driver

@@ -1,4 +1,4 @@
-// Words a report in the language server protocol, for one document.
+// Translates a report to the language server protocol, for one document.
 
 #include "driver/lsp/Translator.h"
 #include "driver/report/Text.h"
@@ -90,8 +90,8 @@ Array Translator::diagnostics(const Report &Run) {
   Array Result;
   for (const Warning &Each : Run.Warnings)
     Result.push_back(diagnostic(Each.What));
-  // Errors in the code are clangd's to show, so one quiet line says enough.
-  for (const ParseError &Each : troublesOf(Run))
+  // clangd shows the errors in the code, so each file gets only one diagnostic.
+  for (const ParseError &Each : errorsOf(Run))
     Result.push_back(plainDiagnostic(
         range(Each.Where.File == File ? Each.Where : Place()),
         Run.Failures.empty() ? Severity::Information : Severity::Error,
@@ -117,16 +117,16 @@ Fix Translator::suppression(const Finding &What) {
                        "// NOLINTNEXTLINE(" + What.Check + ")\n");
 }
 
-Object Translator::quickFix(const Finding &What, const Fix &Remedy) {
+Object Translator::quickFix(const Finding &What, const Fix &TheFix) {
   Object Changes;
-  for (const Edit &Each : Remedy.Edits)
+  for (const Edit &Each : TheFix.Edits)
     Changes.try_emplace(uri(Each.Where.File), Array())
         .first->second.getAsArray()
         ->push_back(
             Object{{"range", range(Each.Where)}, {"newText", Each.Text}});
-  return Object{{"title", printable(Remedy.Title)},
+  return Object{{"title", printable(TheFix.Title)},
                 {"kind", "quickfix"},
-                {"isPreferred", Remedy.IsSafe},
+                {"isPreferred", TheFix.IsSafe},
                 {"diagnostics", Array{diagnostic(What)}},
                 {"edit", Object{{"changes", std::move(Changes)}}}};
 }
@@ -134,10 +134,10 @@ Object Translator::quickFix(const Finding &What, const Fix &Remedy) {
 Array Translator::codeActions(const Report &Run) {
   Array Result;
   for (const Warning &Each : Run.Warnings) {
-    if (Each.Remedy && all_of(Each.Remedy->Edits, [](const Edit &Change) {
+    if (Each.TheFix && all_of(Each.TheFix->Edits, [](const Edit &Change) {
           return json::isUTF8(Change.Text);
         }))
-      Result.push_back(quickFix(Each.What, *Each.Remedy));
+      Result.push_back(quickFix(Each.What, *Each.TheFix));
     if (Each.What.Where.File == File)
       Result.push_back(quickFix(Each.What, suppression(Each.What)));
   }

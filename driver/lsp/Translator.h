@@ -1,4 +1,4 @@
-// Words a report in the language server protocol, for one document.
+// Translates a report to the language server protocol, for one document.
 
 #ifndef XFER_DRIVER_LSP_TRANSLATOR_H
 #define XFER_DRIVER_LSP_TRANSLATOR_H
@@ -34,7 +34,7 @@ private:
   std::string uri(llvm::StringRef Path) const;
   llvm::json::Value range(const Place &Where);
   llvm::json::Object diagnostic(const Finding &What);
-  llvm::json::Object quickFix(const Finding &What, const Fix &Remedy);
+  llvm::json::Object quickFix(const Finding &What, const Fix &TheFix);
   Fix suppression(const Finding &What);
 
   std::string File;

@@ -57,7 +57,8 @@ private:
 struct LoweringAction : ASTFrontendAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
-    // A plain parse stays exact, to be the judge of errors.
+    // A parse with no precompiled header stays exact, since its errors are the
+    // ones reported.
     if (Opts.SkipPrecompiled)
       LazyLibraryTemplates::install(Compiler);
     return std::make_unique<LoweringConsumer>(Opts, IR);

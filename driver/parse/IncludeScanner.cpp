@@ -1,4 +1,4 @@
-// Tells what a source includes, from its directives alone.
+// Finds what a source includes, from its directives alone.
 
 #include "driver/parse/IncludeScanner.h"
 #include "clang/Lex/DependencyDirectivesScanner.h"

@@ -1,4 +1,4 @@
-// Tells what a source includes, from its directives alone.
+// Finds what a source includes, from its directives alone.
 
 #ifndef XFER_DRIVER_PARSE_INCLUDESCANNER_H
 #define XFER_DRIVER_PARSE_INCLUDESCANNER_H

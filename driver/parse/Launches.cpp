@@ -12,7 +12,7 @@ constexpr size_t MaxLaunchTokens = 1024;
 
 namespace {
 
-/// A token, but each angle bracket on its own.
+/// A token. `<<` and `>>` are split into one piece for each bracket.
 struct Piece {
   tok::TokenKind Kind;
   size_t Offset;

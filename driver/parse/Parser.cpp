@@ -117,7 +117,7 @@ static std::shared_ptr<clang::CompilerInvocation>
 createInvocation(const Command &Job, const FileSystemRef &FS,
                  clang::DiagnosticConsumer &Errors) {
   std::vector<std::string> Args = clangArguments(Job);
-  // Clang finds the C++ library from the place where it believes itself to be.
+  // Clang looks for the C++ library relative to its own executable.
   std::vector<const char *> Words = {build::ClangProgram.data()};
   for (const std::string &Arg : Args)
     Words.push_back(Arg.c_str());
@@ -135,9 +135,9 @@ static void configure(clang::CompilerInvocation &Invocation,
   Invocation.getFrontendOpts().SkipFunctionBodies = true;
   Invocation.getFrontendOpts().DisableFree = Opts.LeakAST;
   Invocation.getLangOpts().PCHInstantiateTemplates = true;
-  // Or else Clang prints how many errors there were.
+  // With carets on, Clang prints its own count of errors.
   Invocation.getDiagnosticOpts().ShowCarets = false;
-  // They lean on Clang's CUDA wrapper.
+  // These headers need Clang's CUDA wrapper, which is not included.
   erase_if(Invocation.getHeaderSearchOpts().UserEntries, [](const auto &Dir) {
     return StringRef(Dir.Path).ends_with("/cuda_wrappers");
   });

@@ -1,4 +1,4 @@
-// Holds back findings by their header, their line, or a NOLINT comment.
+// Filters findings by their header, their line, or a NOLINT comment.
 
 #include "driver/report/Filters.h"
 #include "driver/config/CheckFilter.h"
@@ -73,7 +73,7 @@ std::vector<Suppressions::Range> Suppressions::scan(StringRef File) {
   constexpr StringLiteral Stem = "NOLINT";
   std::vector<Range> Result;
   std::vector<Opening> Open;
-  // A block for another tool's checks is that tool's business.
+  // Blocks that name only another tool's checks are ignored.
   auto Unmatched = [&](const Opening &Half, StringRef Complaint) {
     if (Half.Checks == "*" || Half.Checks.contains("xfer"))
       Errors.push_back({Half.Where, Complaint.str()});

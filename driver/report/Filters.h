@@ -1,4 +1,4 @@
-// Holds back findings by their header, their line, or a NOLINT comment.
+// Filters findings by their header, their line, or a NOLINT comment.
 
 #ifndef XFER_DRIVER_REPORT_FILTERS_H
 #define XFER_DRIVER_REPORT_FILTERS_H

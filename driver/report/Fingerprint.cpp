@@ -1,4 +1,4 @@
-// Names a finding so that it is known again after lines have moved.
+// Gives a finding an identifier that stays the same when lines move.
 
 #include "driver/report/Fingerprint.h"
 #include "driver/config/Config.h"

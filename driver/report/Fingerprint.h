@@ -1,4 +1,4 @@
-// Names a finding so that it is known again after lines have moved.
+// Gives a finding an identifier that stays the same when lines move.
 
 #ifndef XFER_DRIVER_REPORT_FINGERPRINT_H
 #define XFER_DRIVER_REPORT_FINGERPRINT_H
@@ -14,8 +14,8 @@ public:
   Fingerprinter(FileSystem &FS, SourceTexts &Texts, llvm::StringRef Directory)
       : FS(FS), Texts(Texts), Directory(Directory) {}
 
-  /// Findings that look alike are told apart by their order, so it must be
-  /// shown all of them, ordered by place.
+  /// Must be called for every finding, in order of place, since identical
+  /// findings are told apart by their order.
   std::string next(const Finding &What);
 
 private:

@@ -1,4 +1,4 @@
-// The edits that cure one finding.
+// The edits that fix one finding.
 
 #ifndef XFER_DRIVER_REPORT_FIX_H
 #define XFER_DRIVER_REPORT_FIX_H
@@ -23,9 +23,9 @@ struct Edit {
 
 /// To be applied whole or not at all. Several findings may have equal fixes.
 struct Fix {
-  /// An order, such as "pin 'Frame' with cudaMallocHost".
+  /// In the imperative, such as "pin 'Frame' with cudaMallocHost".
   std::string Title;
-  /// A fix that is not safe is complete too, but wants a person's judgement.
+  /// An unsafe fix is complete too, but a person should review it.
   bool IsSafe = false;
   /// In one file, ordered by offset. No two touch, and their text is UTF-8.
   std::vector<Edit> Edits;

@@ -52,7 +52,7 @@ void printGitHub(const Report &Run, StringRef Repository, raw_ostream &Out) {
     Annotate("warning", What.Where, What.Check,
              Text + printable(adviceNote(What)));
   }
-  for (const ParseError &Each : troublesOf(Run))
+  for (const ParseError &Each : errorsOf(Run))
     Annotate("error", Each.Where, "xfer-tidy", printable(Each.Message));
 }
 
@@ -81,7 +81,7 @@ void printGitLab(const Report &Run, StringRef Repository, raw_ostream &Out) {
     Add(What.Where, What.Check, severityOf(What),
         What.Message + " (" + adviceNote(What) + ")", Each.Fingerprint);
   }
-  for (const ParseError &Each : troublesOf(Run))
+  for (const ParseError &Each : errorsOf(Run))
     Add(Each.Where, "xfer-tidy", "blocker", Each.Message,
         digest(pathIn(Repository, Each.Where) + '\n' + Each.Message));
   json::OStream(Out, /*IndentSize=*/2).value(std::move(Issues));

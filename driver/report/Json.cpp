@@ -36,7 +36,7 @@ public:
 private:
   void writeWarning(const Warning &Each);
   void writePattern(const Pattern &Parameters);
-  void writeFix(const Fix &Remedy);
+  void writeFix(const Fix &TheFix);
   void writePlace(const Place &Where);
 
   json::Value fileName(StringRef File) const {
@@ -72,11 +72,11 @@ void JsonWriter::writePattern(const Pattern &Parameters) {
   });
 }
 
-void JsonWriter::writeFix(const Fix &Remedy) {
-  Out.attribute("title", text(Remedy.Title));
-  Out.attribute("safe", Remedy.IsSafe);
+void JsonWriter::writeFix(const Fix &TheFix) {
+  Out.attribute("title", text(TheFix.Title));
+  Out.attribute("safe", TheFix.IsSafe);
   Out.attributeArray("edits", [&] {
-    for (const Edit &Each : Remedy.Edits)
+    for (const Edit &Each : TheFix.Edits)
       Out.object([&] {
         writePlace(Each.Where);
         Out.attribute("offset", Each.Offset);
@@ -109,8 +109,8 @@ void JsonWriter::writeWarning(const Warning &Each) {
   });
   Out.attribute("fingerprint", Each.Fingerprint);
   Out.attributeArray("fixes", [&] {
-    if (Each.Remedy)
-      Out.object([&] { writeFix(*Each.Remedy); });
+    if (Each.TheFix)
+      Out.object([&] { writeFix(*Each.TheFix); });
   });
   Out.attributeObject("pattern", [&] { writePattern(What.Parameters); });
 }

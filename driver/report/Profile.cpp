@@ -108,7 +108,7 @@ static bool fits(const Curve &Measured, const Finding &What) {
 static bool isConfirmed(const Point &P) { return P.Verdict == "confirmed"; }
 
 /// The point at \p Bytes, or the two around it, or the one at the curve's end.
-static ArrayRef<Point> around(ArrayRef<Point> Points, uint64_t Bytes) {
+static ArrayRef<Point> pointsAround(ArrayRef<Point> Points, uint64_t Bytes) {
   size_t Above =
       count_if(Points, [&](const Point &P) { return P.Bytes < Bytes; });
   if (Above == Points.size())
@@ -144,11 +144,11 @@ void Profile::apply(Finding &What) const {
   std::optional<uint64_t> Bytes = What.Parameters.Bytes;
   ArrayRef<Point> Candidates = Measured->Points;
   if (Bytes)
-    Candidates = around(Candidates, *Bytes);
+    Candidates = pointsAround(Candidates, *Bytes);
   const Point *Costly = find_if(Candidates, isConfirmed);
   bool IsFree = Costly == Candidates.end();
   const Point *Quoted = IsFree ? &Candidates.back() : Costly;
-  // Sizes rise fourfold, so twice the lower one is half way.
+  // Measured sizes rise fourfold, so twice the lower one is the geometric mean.
   if (Bytes && (IsFree || all_of(Candidates, isConfirmed)))
     Quoted = *Bytes / 2 >= Candidates.front().Bytes ? &Candidates.back()
                                                     : &Candidates.front();

@@ -13,7 +13,7 @@ std::string adviceNote(const Finding &What) {
       .str();
 }
 
-std::vector<ParseError> troublesOf(const Report &Run) {
+std::vector<ParseError> errorsOf(const Report &Run) {
   std::vector<ParseError> Result = Run.BadComments;
   for (const auto &[File, Errors] : Run.Broken) {
     // The errors after the first mostly follow from it.

@@ -1,4 +1,4 @@
-// All that a run has to say, in no format yet.
+// The results of a run, independent of the output format.
 
 #ifndef XFER_DRIVER_REPORT_REPORT_H
 #define XFER_DRIVER_REPORT_REPORT_H
@@ -14,8 +14,8 @@ struct Warning {
   Finding What;
   std::string Fingerprint;
   /// Only `findFixes` sets these, and at most one of them.
-  std::optional<Fix> Remedy;
-  std::string WhyNoRemedy;
+  std::optional<Fix> TheFix;
+  std::string WhyNoFix;
 };
 
 struct RunStatistics {
@@ -62,7 +62,7 @@ struct Report {
 std::string adviceNote(const Finding &What);
 
 /// Each reason not to trust the run. `Where` always has a file.
-std::vector<ParseError> troublesOf(const Report &Run);
+std::vector<ParseError> errorsOf(const Report &Run);
 
 /// The top of the repository that was linted, or else `Run.Directory`.
 std::string repositoryOf(const Report &Run, FileSystem &FS);

@@ -1,5 +1,5 @@
 // Writes a report as SARIF 2.1.0. Clang's own writer needs a SourceManager,
-// which is long gone by the time there are findings.
+// which exists only in the workers.
 
 #include "driver/report/Sarif.h"
 #include "driver/config/Config.h"
@@ -69,7 +69,7 @@ private:
   Object region(const Place &Where);
   Object location(const Place &Where, StringRef Text = "");
   Object codeFlow(const Finding &What);
-  std::optional<Object> fix(const Fix &Remedy);
+  std::optional<Object> fix(const Fix &TheFix);
   Object result(const Warning &Each);
   Object invocation(const Report &Run);
 
@@ -116,9 +116,9 @@ Object SarifWriter::codeFlow(const Finding &What) {
 }
 
 /// None if JSON cannot hold the bytes that it would write.
-std::optional<Object> SarifWriter::fix(const Fix &Remedy) {
+std::optional<Object> SarifWriter::fix(const Fix &TheFix) {
   std::map<StringRef, Array> ByFile;
-  for (const Edit &Each : Remedy.Edits) {
+  for (const Edit &Each : TheFix.Edits) {
     if (!json::isUTF8(Each.Text))
       return std::nullopt;
     ByFile[Each.Where.File].push_back(
@@ -129,9 +129,9 @@ std::optional<Object> SarifWriter::fix(const Fix &Remedy) {
   for (auto &[File, Replacements] : ByFile)
     Changes.push_back(Object{{"artifactLocation", artifact(File)},
                              {"replacements", std::move(Replacements)}});
-  return Object{{"description", message(Remedy.Title)},
+  return Object{{"description", message(TheFix.Title)},
                 {"artifactChanges", std::move(Changes)},
-                {"properties", Object{{"safe", Remedy.IsSafe}}}};
+                {"properties", Object{{"safe", TheFix.IsSafe}}}};
 }
 
 Object SarifWriter::result(const Warning &Each) {
@@ -145,15 +145,15 @@ Object SarifWriter::result(const Warning &Each) {
       {"properties", Object{{"impact", nameOf(ImpactNames, What.Weight)}}}};
   if (!What.Notes.empty())
     Result["codeFlows"] = Array{codeFlow(What)};
-  if (Each.Remedy)
-    if (std::optional<Object> Changes = fix(*Each.Remedy))
+  if (Each.TheFix)
+    if (std::optional<Object> Changes = fix(*Each.TheFix))
       Result["fixes"] = Array{std::move(*Changes)};
   return Result;
 }
 
 Object SarifWriter::invocation(const Report &Run) {
   Array Notifications;
-  for (const ParseError &Each : troublesOf(Run))
+  for (const ParseError &Each : errorsOf(Run))
     Notifications.push_back(Object{{"level", "error"},
                                    {"message", message(Each.Message)},
                                    {"locations", Array{location(Each.Where)}}});

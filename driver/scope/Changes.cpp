@@ -11,7 +11,7 @@ using namespace llvm;
 
 namespace xfer::driver {
 
-/// What git prints, or else its complaint.
+/// Git's standard output, or an error with its message.
 static Expected<std::string> git(StringRef Directory,
                                  ArrayRef<StringRef> Arguments) {
   ErrorOr<std::string> Program = sys::findProgramByName("git");
@@ -39,7 +39,7 @@ static Expected<std::string> git(StringRef Directory,
                            (Text.empty() ? "" : ": ") + Text.split('\n').first);
 }
 
-/// Undoes what git does to a path in the header of a diff.
+/// Removes git's quoting from a path in the header of a diff.
 static std::string unquoted(StringRef Name) {
   Name.consume_back("\t");
   if (!Name.consume_front("\"") || !Name.consume_back("\""))
@@ -91,7 +91,7 @@ Expected<Changes> Changes::since(StringRef Revision, StringRef Directory) {
     return createStringError("found no commit that HEAD shares with '" +
                              Revision + "' (" + toString(std::move(Failure)) +
                              "); a shallow clone must fetch it first");
-  // These outvote whatever the user's config says of the form of a diff.
+  // These options override the user's git config for the format of a diff.
   if (Error Failure =
           git(Root, {"diff", "--unified=0", "--text", "--no-color",
                      "--no-ext-diff", "--no-textconv", "--find-renames",

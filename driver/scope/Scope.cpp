@@ -1,4 +1,5 @@
-// Narrows a run to what one change is answerable for.
+// Narrows a run's findings to named files, changed lines, or those not in a
+// baseline.
 
 #include "driver/scope/Scope.h"
 #include "driver/scope/Baseline.h"
@@ -8,7 +9,7 @@ using namespace llvm;
 
 namespace xfer::driver {
 
-/// Keeps the warnings that stand at such a place, or have a note at one.
+/// Keeps the warnings whose place, or one of whose notes, satisfies \p Matters.
 static void keepTouching(Report &Result,
                          function_ref<bool(const Place &)> Matters) {
   Result.Filtered += std::erase_if(Result.Warnings, [&](const Warning &Each) {
@@ -41,7 +42,7 @@ static Expected<Report> lintInWholeProgram(Session &Run,
   };
   keepTouching(*Result, IsNamed);
 
-  // Nobody's commit should wait for the repair of someone else's file.
+  // Errors in files that were not named must not block a commit.
   auto IsOthers = [&](const auto &Each) {
     return !Named->Sources.contains(Each.File) &&
            !Named->Unusable.contains(Each.File);
@@ -55,7 +56,8 @@ static Expected<Report> lintInWholeProgram(Session &Run,
 
 Expected<Report> lintInScope(Session &Run, ArrayRef<std::string> Paths,
                              const Scope &Limits) {
-  // Both are read first, so that a mistake shows before the long wait.
+  // The baseline and the diff are read first, so that an error in them shows
+  // before the long parse.
   StringSet<> Accepted;
   if (!Limits.Baseline.empty())
     if (Error Failure =

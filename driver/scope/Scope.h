@@ -1,4 +1,5 @@
-// Narrows a run to what one change is answerable for.
+// Narrows a run's findings to named files, changed lines, or those not in a
+// baseline.
 
 #ifndef XFER_DRIVER_SCOPE_SCOPE_H
 #define XFER_DRIVER_SCOPE_SCOPE_H
@@ -10,7 +11,7 @@ namespace xfer::driver {
 struct Scope {
   /// Analyse all of the database, but report only on the named files.
   bool WholeProgram = false;
-  /// A file of findings that are not news.
+  /// A file of accepted findings, which are not reported.
   std::string Baseline;
   /// A revision of git.
   std::string ChangedSince;

@@ -1,4 +1,4 @@
-// Links modules and runs the checks, or recalls what that gave before.
+// Links modules and runs the checks, or takes the findings from the cache.
 
 #include "driver/session/Analysis.h"
 #include "checks/analysis/cuda/Analysis.h"
@@ -36,8 +36,8 @@ static std::vector<Finding> runChecks(const analysis::Facts &Program,
   return Found;
 }
 
-static Analysis analyseAfresh(ArrayRef<const ir::Module *> Modules,
-                              const ConfigMap &Configs) {
+static Analysis analyseUncached(ArrayRef<const ir::Module *> Modules,
+                                const ConfigMap &Configs) {
   analysis::Facts Program = analysis::analyse(Modules);
   return {runChecks(Program, Configs),
           {{"programs", Program.Stats.Programs},
@@ -78,13 +78,13 @@ static std::string cacheKey(ArrayRef<const ir::Module *> Modules,
 Analysis analyse(ArrayRef<const ir::Module *> Modules, const ConfigMap &Configs,
                  const std::optional<Store> &Cache) {
   if (!Cache)
-    return analyseAfresh(Modules, Configs);
+    return analyseUncached(Modules, Configs);
   std::string Key = cacheKey(Modules, Configs);
   if (std::optional<Analysis> Known = Cache->read<Analysis>(Key)) {
     Known->FromCache = true;
     return std::move(*Known);
   }
-  Analysis Fresh = analyseAfresh(Modules, Configs);
+  Analysis Fresh = analyseUncached(Modules, Configs);
   Cache->write(Key, Fresh);
   Cache->prune();
   return Fresh;

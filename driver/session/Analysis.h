@@ -1,4 +1,4 @@
-// Links modules and runs the checks, or recalls what that gave before.
+// Links modules and runs the checks, or takes the findings from the cache.
 
 #ifndef XFER_DRIVER_SESSION_ANALYSIS_H
 #define XFER_DRIVER_SESSION_ANALYSIS_H

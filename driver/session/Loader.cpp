@@ -11,13 +11,14 @@ using namespace llvm;
 
 namespace xfer::driver {
 
-/// So few files to parse speak of someone who is editing them.
+/// With at most this many cache misses, the files are taken to be under edit,
+/// and so likely to be parsed again.
 constexpr size_t MaxEditedFiles = 2;
 
 namespace {
 
 /// A cache entry, and a worker's reply.
-struct Outcome {
+struct ParseEntry {
   /// The key of the inputs of the precompiled header, if there was one.
   std::string SharedInputs;
   Inputs OwnInputs;
@@ -33,19 +34,20 @@ public:
   std::vector<Loaded> load(ArrayRef<const Source *> Sources);
 
 private:
-  std::optional<Outcome> recall(const Source &File);
-  bool stillHolds(StringRef SharedKey, const Command &Job);
+  std::optional<ParseEntry> lookUp(const Source &File);
+  bool isUpToDate(StringRef SharedKey, const Command &Job);
   const std::optional<HeaderInputs> &sharedInputs(StringRef Key);
-  Outcome parse(const Source &File, const HeaderPlan &Plan) const;
-  Loaded deliver(Outcome Done, Loaded::Origin From);
+  ParseEntry parse(const Source &File, const HeaderPlan &Plan) const;
+  Loaded toLoaded(ParseEntry Done, Loaded::Origin From);
 
   const LoadOptions &Opts;
   FileSystemRef FS;
   InputChecker Checker;
   bool ListFiles;
   StringMap<std::optional<HeaderInputs>> Shared;
-  /// By the key of shared inputs and a directory, or "" for their own state.
-  std::map<std::pair<std::string, std::string>, bool> Verdicts;
+  /// By the key of shared inputs and an include directory: whether nothing
+  /// there shadows them. With "" for the directory: whether they are unchanged.
+  std::map<std::pair<std::string, std::string>, bool> UpToDate;
 };
 
 } // namespace
@@ -66,31 +68,31 @@ const std::optional<HeaderInputs> &Loader::sharedInputs(StringRef Key) {
   return Known->second;
 }
 
-bool Loader::stillHolds(StringRef SharedKey, const Command &Job) {
+bool Loader::isUpToDate(StringRef SharedKey, const Command &Job) {
   const std::optional<HeaderInputs> &Headers = sharedInputs(SharedKey);
-  auto Holds = [&](const std::string &Directory) {
-    auto [Known, IsNew] = Verdicts.try_emplace({SharedKey.str(), Directory});
+  auto IsCurrent = [&](const std::string &Directory) {
+    auto [Known, IsNew] = UpToDate.try_emplace({SharedKey.str(), Directory});
     if (IsNew)
       Known->second = Directory.empty() ? Checker.unchanged(Headers->Read)
                                         : !shadows(*FS, Directory, *Headers);
     return Known->second;
   };
-  return Headers && Holds("") && all_of(projectDirectories(Job), Holds);
+  return Headers && IsCurrent("") && all_of(projectDirectories(Job), IsCurrent);
 }
 
-std::optional<Outcome> Loader::recall(const Source &File) {
-  std::optional<Outcome> Known =
-      Opts.Cache ? Opts.Cache->read<Outcome>(cacheKey(File)) : std::nullopt;
+std::optional<ParseEntry> Loader::lookUp(const Source &File) {
+  std::optional<ParseEntry> Known =
+      Opts.Cache ? Opts.Cache->read<ParseEntry>(cacheKey(File)) : std::nullopt;
   if (!Known || !Checker.unchanged(Known->OwnInputs) ||
       (!Known->SharedInputs.empty() &&
-       !stillHolds(Known->SharedInputs, File.Job)))
+       !isUpToDate(Known->SharedInputs, File.Job)))
     return std::nullopt;
   return Known;
 }
 
 /// Runs in a worker.
-Outcome Loader::parse(const Source &File, const HeaderPlan &Plan) const {
-  Outcome Done;
+ParseEntry Loader::parse(const Source &File, const HeaderPlan &Plan) const {
+  ParseEntry Done;
   InputRecorder Recorder;
   FileSystemRef Observed = Recorder.observe(FS);
   auto Lower = [&](const Command &Job, StringRef Precompiled = "") {
@@ -101,8 +103,8 @@ Outcome Loader::parse(const Source &File, const HeaderPlan &Plan) const {
   std::optional<Lowered> Result;
   if (Opts.Cache)
     if (auto Header = obtainHeader(File.Job, Plan, *Opts.Cache, FS)) {
-      // The short cuts may cause an error, so unless a missing header explains
-      // it, only a plain parse is believed.
+      // The precompiled header and delayed template parsing can cause false
+      // errors, so any error but a missing header is checked by a plain parse.
       Result = Lower(File.Job, Header->Image.bytes());
       if (Result->Errors.empty() || Result->Errors.front().isMissingHeader())
         Done.SharedInputs = Header->InputsKey;
@@ -123,7 +125,7 @@ Outcome Loader::parse(const Source &File, const HeaderPlan &Plan) const {
   return Done;
 }
 
-Loaded Loader::deliver(Outcome Done, Loaded::Origin From) {
+Loaded Loader::toLoaded(ParseEntry Done, Loaded::Origin From) {
   Loaded Result{.Parsed = std::move(Done.Result), .From = From};
   if (!ListFiles)
     return Result;
@@ -156,8 +158,8 @@ std::vector<Loaded> Loader::load(ArrayRef<const Source *> Sources) {
   std::vector<size_t> Pending;
   std::vector<const Command *> Jobs;
   for (auto [Index, File] : enumerate(Sources)) {
-    if (std::optional<Outcome> Known = recall(*File)) {
-      Results[Index] = deliver(std::move(*Known), Loaded::Origin::Cache);
+    if (std::optional<ParseEntry> Known = lookUp(*File)) {
+      Results[Index] = toLoaded(std::move(*Known), Loaded::Origin::Cache);
     } else if (auto Text = readText(*FS, File->Job.File); !Text) {
       Results[Index].Failure = toString(Text.takeError());
     } else {
@@ -179,18 +181,18 @@ std::vector<Loaded> Loader::load(ArrayRef<const Source *> Sources) {
   };
   auto Work = [&](size_t Turn) {
     const Source &File = *Sources[Pending[Order[Turn]]];
-    Outcome Reply = parse(File, Plans[Order[Turn]]);
+    ParseEntry Reply = parse(File, Plans[Order[Turn]]);
     if (Opts.Cache)
       Opts.Cache->write(cacheKey(File), Reply);
     return Reply;
   };
-  auto Receive = [&](size_t Turn, Expected<Outcome> Reply) {
+  auto Receive = [&](size_t Turn, Expected<ParseEntry> Reply) {
     Loaded &Result = Results[Pending[Order[Turn]]];
     if (Reply) {
       auto From = Reply->SharedInputs.empty()
                       ? Loaded::Origin::Parse
                       : Loaded::Origin::ParseWithPrecompiled;
-      Result = deliver(std::move(*Reply), From);
+      Result = toLoaded(std::move(*Reply), From);
     } else {
       Result.Failure = toString(Reply.takeError());
     }
@@ -198,7 +200,8 @@ std::vector<Loaded> Loader::load(ArrayRef<const Source *> Sources) {
     Report();
   };
   Report();
-  runInWorkers<Outcome>(ParseJob, Pending.size(), Opts.Limits, Work, Receive);
+  runInWorkers<ParseEntry>(ParseJob, Pending.size(), Opts.Limits, Work,
+                           Receive);
   if (Opts.Cache)
     Opts.Cache->prune();
   return Results;

@@ -51,7 +51,7 @@ Expected<Toolkit> Project::toolkitFor(const Flags &Options,
     if (Entry && Entry->isNvcc() && StringRef(Entry->Compiler).contains('/'))
       Roots.emplace_back(parent_path(parent_path(
           realPath(FS, absolutePath(Entry->Directory, Entry->Compiler)))));
-    // A host compiler is shown the toolkit by its include path.
+    // A host compiler's command names the toolkit only in an include path.
     for (StringRef Dir :
          concat<const std::string>(Options.IncludeDirs, Options.Other))
       if (Dir.consume_front("-isystem");
@@ -127,7 +127,8 @@ Expected<Command> Project::commandFor(StringRef File, const Config &Rules,
   if (Error Failure = Add(Opts.ExtraArgs, Opts.Directory))
     return Failure;
 
-  // Clang reads it too, but these are the project's headers to everything here.
+  // Clang reads CPATH itself, but the include scanner and the cache must know
+  // these directories too.
   std::string SearchPath = sys::Process::GetEnv("CPATH").value_or("");
   for (StringRef Dir : split(SearchPath, ':'))
     if (!Dir.empty())
@@ -272,7 +273,7 @@ Error Project::addHeaders(Selection &Result) {
     if (!Files)
       return Files.takeError();
     for (const std::string &File : *Files) {
-      // What is wrong with a file that nobody named is no error of this run.
+      // Errors in a file that the user did not name are not reported.
       consumeError(addSource(File, Around));
       auto Candidate = Around.Sources.find(realPath(FS, File));
       if (Candidate == Around.Sources.end())

@@ -24,8 +24,8 @@ struct ProjectOptions {
 struct Source {
   Command Job;
   const Config *Rules;
-  /// It is parsed for the sake of a header, and its own findings are not
-  /// wanted.
+  /// It is parsed only because it includes a named header, and its own findings
+  /// are not reported.
   bool OnlyForHeader = false;
 };
 

@@ -39,8 +39,8 @@ static Unit toUnit(StringRef File, const Loaded &Result) {
 
 /// A `kernels.cu` that only parses where `main.cu` includes it is analysed
 /// there, and any true error in it shows there too.
-static void excuseFragments(MutableArrayRef<Unit> Units, const Selection &Files,
-                            FileSystem &FS) {
+static void dropFragmentErrors(MutableArrayRef<Unit> Units,
+                               const Selection &Files, FileSystem &FS) {
   if (all_of(Units, [](const Unit &Each) { return Each.Errors.empty(); }))
     return;
   IncludeScanner Scanner(FS);
@@ -50,7 +50,8 @@ static void excuseFragments(MutableArrayRef<Unit> Units, const Selection &Files,
     Includes[File] = Scanner.survey(Each.Job).Certain;
     Included.insert(Includes[File].begin(), Includes[File].end());
   }
-  // Files that include each other must not excuse each other.
+  // Only a file that nothing includes makes others fragments, or two files that
+  // include each other would both lose their errors.
   std::set<StringRef> Fragments;
   for (const auto &[File, Parts] : Includes)
     if (!Included.contains(File))
@@ -74,7 +75,7 @@ std::vector<Unit> Session::load(const Selection &Files) {
     ++(Result.From == Loaded::Origin::Cache ? Stats.Cached : Stats.Parsed);
     Stats.Precompiled += Result.From == Loaded::Origin::ParseWithPrecompiled;
   }
-  excuseFragments(Units, Files, *FS);
+  dropFragmentErrors(Units, Files, *FS);
   for (const std::string &File : Files.FactsFiles)
     Units.push_back(
         orFailure(File, readFactsFile(*FS, File, Opts.Project.Directory)));
@@ -86,7 +87,8 @@ std::vector<Unit> Session::load(const Selection &Files) {
   return Units;
 }
 
-Report Session::summarise(const Selection &Files, ArrayRef<Unit> Units) const {
+Report Session::startReport(const Selection &Files,
+                            ArrayRef<Unit> Units) const {
   Report Result{.Directory = Opts.Project.Directory,
                 .Files = Units.size(),
                 .Excluded = Files.Excluded,
@@ -138,7 +140,7 @@ Expected<Report> Session::check(const Selection &Files, ArrayRef<Unit> Units) {
     return createStringError("no check is enabled; add one to --checks, or to "
                              "'checks' in the config");
 
-  Report Result = summarise(Files, Units);
+  Report Result = startReport(Files, Units);
   Clock::time_point Start = Clock::now();
   std::vector<const ir::Module *> Modules;
   StringSet<> Named(from_range, Files.Headers);
@@ -196,14 +198,14 @@ Expected<Report> Session::emitFacts(const Selection &Files, StringRef Output,
     return createStringError(
         "the config excludes this file; leave it out of the build step too");
   if (Files.Sources.empty())
-    return summarise(Files, load(Files));
+    return startReport(Files, load(Files));
 
   const auto &[File, Job] = *Files.Sources.begin();
   Loaded Result =
       std::move(driver::load(&Job, Opts.Loading, FS, /*ListFiles=*/true)[0]);
   Unit Parsed = toUnit(File, Result);
   if (!Parsed.IR)
-    return summarise(Files, Parsed);
+    return startReport(Files, Parsed);
   if (!Job.Rules->Path.empty())
     Result.Files.push_back(Job.Rules->Path);
   if (Error Failure = writeFile(Depfile, toDepfile(Output, Result.Files)))
@@ -211,7 +213,7 @@ Expected<Report> Session::emitFacts(const Selection &Files, StringRef Output,
   if (Error Failure = writeFile(Output, toFactsFile(std::move(Result.Parsed),
                                                     Opts.Project.Directory)))
     return Failure;
-  return summarise(Files, Parsed);
+  return startReport(Files, Parsed);
 }
 
 } // namespace xfer::driver

@@ -20,8 +20,8 @@ struct SessionOptions {
 };
 
 /// Reads everything through one file system, which may overlay unsaved text,
-/// and takes it to hold still: after a change, make a new session. That is
-/// cheap, since all that is worth keeping lies in the cache.
+/// and assumes that it does not change: after a change, make a new session.
+/// That is cheap, since all that is worth keeping lies in the cache.
 class Session {
 public:
   Session(SessionOptions Opts, FileSystemRef FS);
@@ -48,7 +48,7 @@ public:
                                    llvm::StringRef Depfile);
 
   /// A report that says only which of \p Units could not be parsed.
-  Report summarise(const Selection &Files, llvm::ArrayRef<Unit> Units) const;
+  Report startReport(const Selection &Files, llvm::ArrayRef<Unit> Units) const;
 
 private:
   llvm::Expected<ConfigMap> configsOf(llvm::ArrayRef<Unit> Units);

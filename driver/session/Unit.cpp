@@ -52,7 +52,8 @@ std::string toFactsFile(Lowered Result, StringRef Directory) {
          encode(FactsFile{digest(Body), Body}, factsVersion());
 }
 
-/// Sources often lie beside the build directory rather than below it.
+/// Where \p File is after \p From has moved to \p To. Their parents are tried
+/// too, since sources often lie beside the build directory.
 static std::optional<std::string> moved(StringRef File, StringRef From,
                                         StringRef To) {
   for (; !From.empty() && !To.empty();

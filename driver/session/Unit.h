@@ -1,4 +1,4 @@
-// What became of one source file.
+// The IR and the errors of one source file, and facts files that hold them.
 
 #ifndef XFER_DRIVER_SESSION_UNIT_H
 #define XFER_DRIVER_SESSION_UNIT_H

@@ -24,7 +24,7 @@ constexpr std::optional<unsigned> StackBytes = 96 << 20;
 /// What all checks share for one translation unit.
 class UnitAnalysis {
 public:
-  /// Says through \p Tidy why, if it leaves the unit alone.
+  /// If the unit cannot be analysed, it reports the reason through \p Tidy.
   UnitAnalysis(ASTContext &AST, ClangTidyContext &Tidy);
 
   std::vector<Finding> findings(const Check &Which);
@@ -103,7 +103,7 @@ static ClangTidyModuleRegistry::Add<XferModule>
     // NOLINTNEXTLINE(bugprone-throwing-static-initialization): the only way in.
     Registration("xfer-module", "Finds slow and wrong CUDA transfers.");
 
-static void complain(ClangTidyContext &Tidy, llvm::Error Failure) {
+static void reportError(ClangTidyContext &Tidy, llvm::Error Failure) {
   Tidy.configurationDiag("%0", DiagnosticIDs::Error)
       << llvm::toString(std::move(Failure));
 }
@@ -113,7 +113,7 @@ UnitAnalysis::UnitAnalysis(ASTContext &AST, ClangTidyContext &Tidy)
       Configs(AST.getSourceManager().getFileManager().getVirtualFileSystem(),
               {}) {
   if (llvm::Error Failure = analyse(AST))
-    complain(Tidy, std::move(Failure));
+    reportError(Tidy, std::move(Failure));
 }
 
 llvm::Error UnitAnalysis::analyse(ASTContext &AST) {
@@ -141,7 +141,7 @@ const Config &UnitAnalysis::rulesFor(StringRef File) {
   Expected<const Config &> Own = Configs.forFile(File);
   if (Own)
     return Own->Path.empty() ? *MainRules : *Own;
-  complain(Tidy, Own.takeError());
+  reportError(Tidy, Own.takeError());
   return *MainRules;
 }
 

@@ -7,7 +7,7 @@
 
 namespace xfer {
 
-/// Its text is for the user: it names the cause and, if there is one, the cure.
+/// Its text is for the user: it names the cause and, if it can, what to do.
 class Error : public std::runtime_error {
 public:
   using std::runtime_error::runtime_error;

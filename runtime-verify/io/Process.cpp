@@ -188,11 +188,12 @@ Exit xfer::runInForeground(const Command &Line,
   while (waitpid(Child, &Status, WNOHANG) == 0) {
     siginfo_t Info;
     int Signal = sigwaitinfo(&Watched, &Info);
-    // What the terminal sends has reached the child already.
+    // A signal from the terminal goes to the child too, so it is not forwarded.
     if (Signal > 0 && Signal != SIGCHLD && Info.si_code != SI_KERNEL)
       kill(Child, Signal);
   }
-  // A signal that ended the child must not cost us the report.
+  // Discard pending signals, or the one that ended the child would end this
+  // process before it reports.
   for (timespec Now = {}; sigtimedwait(&Watched, nullptr, &Now) > 0;) {
   }
   Unblock();

@@ -1,5 +1,4 @@
-// Turns quantities and foreign text into something that can be shown, and takes
-// lines of text apart.
+// Formats quantities, escapes untrusted text, and splits and joins strings.
 
 #ifndef XFER_VERIFY_IO_TEXT_H
 #define XFER_VERIFY_IO_TEXT_H

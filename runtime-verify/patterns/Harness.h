@@ -57,7 +57,7 @@ struct Trial {
   std::string Title = {};
 };
 
-/// Doubles as the warm-up.
+/// Also serves as the warm-up.
 inline void verify(const Form &F) {
   F.Target->erase();
   F.Run();

@@ -37,7 +37,7 @@ public:
       CHECK(cudaDeviceSynchronize());
       return {{"total", Watch.seconds()}};
     };
-    // Or the payload that it was born with would pass for a download.
+    // A new buffer holds the payload, which would hide a failed download.
     Host.erase();
     return {IsPinned ? "through pinned memory" : "through pageable memory",
             std::move(Against), &To, Run};

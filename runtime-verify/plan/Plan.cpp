@@ -91,7 +91,7 @@ static void chooseDevices(Plan &Result, const Parameters &Given,
   if (OneDevice) {
     E.Devices.emplace(0, 0);
   } else if (M.Gpus.size() == 1) {
-    Result.Obstacle = "needs 2 GPUs";
+    Result.WhyUnmeasurable = "needs 2 GPUs";
     E.Id = Check::HostStagedCopy;
     E.Kind = E.Kind.value_or(Memory::Pinned);
     E.Devices.emplace(0, 0);
@@ -115,14 +115,14 @@ static uint64_t largestBuffer(const Pattern &P, const Machine &M) {
   return Largest;
 }
 
-/// Fewer would not fill a pipeline.
+/// The fewest pieces that fill a pipeline.
 static uint64_t minPieces(const Pattern &P) {
   return std::min<uint64_t>(P.MaxPieces, 4);
 }
 
 static void chooseSizes(Plan &Result, const std::vector<uint64_t> &Wanted,
                         const Machine &M) {
-  // More than this tells nothing new about a loop.
+  // The most bytes that a timed loop moves; more would not change the result.
   constexpr uint64_t LoopBytes = 256 * MiB;
   Experiment &E = *Result.Run;
   const Pattern &P = patternFor(E.Id);
@@ -164,9 +164,9 @@ Plan xfer::planFinding(const Finding &F, const Machine &M, double Seconds) {
     return {};
   std::optional<Check> Id = fromWord<Check>(F.Check);
   if (!Id)
-    return {.Obstacle = "this runtime-verify does not know the check"};
+    return {.WhyUnmeasurable = "this runtime-verify does not know the check"};
   if (F.Given.Bytes == 0u)
-    return {.Obstacle = "the size is 0 bytes"};
+    return {.WhyUnmeasurable = "the size is 0 bytes"};
 
   const Pattern &P = patternFor(*Id);
   Plan Result =

@@ -38,7 +38,7 @@ struct Plan {
   std::optional<Experiment> Run;
   /// Why the finding cannot be measured. `Run` may then hold a related
   /// experiment, which does not decide the verdict.
-  std::string Obstacle;
+  std::string WhyUnmeasurable;
   bool IsSweep = false;
   /// How often the flagged code runs.
   std::optional<uint64_t> Iterations;

@@ -74,7 +74,7 @@ static Markup label(double X, double Y, const char *Anchor,
       Text);
 }
 
-/// Ticks are round, so their decimals are zeros that only take room.
+/// Drops the decimals, which are zeros since ticks are round numbers.
 static std::string formatTick(double Value, bool IsTime) {
   std::string Text =
       IsTime ? formatSeconds(Value) : formatNumber(Value) + " GB/s";

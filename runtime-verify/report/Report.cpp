@@ -15,7 +15,7 @@ Verdict xfer::verdictAt(const Point &P) {
 }
 
 Verdict Benchmark::verdict() const {
-  if (!Planned.Obstacle.empty() || !Measured.Failure.empty())
+  if (!Planned.WhyUnmeasurable.empty() || !Measured.Failure.empty())
     return Verdict::NotMeasured;
   if (!Planned.Run)
     return Verdict::NothingToTime;
@@ -30,8 +30,8 @@ Verdict Benchmark::verdict() const {
 std::string Benchmark::reason() const {
   if (verdict() != Verdict::NotMeasured)
     return "";
-  if (!Planned.Obstacle.empty())
-    return Planned.Obstacle;
+  if (!Planned.WhyUnmeasurable.empty())
+    return Planned.WhyUnmeasurable;
   if (!Measured.Failure.empty())
     return Measured.Failure;
   for (const Point &P : Measured.Points)
@@ -59,7 +59,7 @@ std::optional<double> Benchmark::saving() const {
 }
 
 bool Entry::isConfirmed() const {
-  return Traced ? Traced->Status == Standing::Confirmed
+  return Traced ? Traced->Status == TraceVerdict::Confirmed
                 : Timed.verdict() == Verdict::Confirmed;
 }
 

@@ -24,7 +24,7 @@ constexpr auto words(Verdict) {
 
 Verdict verdictAt(const Point &P);
 
-/// A plan, and what came of it.
+/// A plan and its measurement.
 struct Benchmark {
   Plan Planned;
   Measurement Measured;

@@ -204,8 +204,9 @@ std::string xfer::titleOf(const Benchmark &Curve) {
   const std::vector<Point> &Points = Curve.Measured.Points;
   std::string Title = toWord(E.Id);
   if (!Points.empty() && !Points.front().Title.empty())
-    Title = Curve.Planned.Obstacle.empty() ? Title + ", " + Points.front().Title
-                                           : Points.front().Title;
+    Title = Curve.Planned.WhyUnmeasurable.empty()
+                ? Title + ", " + Points.front().Title
+                : Points.front().Title;
   return Title + " (" + E.describe() + ")";
 }
 

@@ -29,7 +29,7 @@ Table pointTable(const Point &P);
 Table sweepTable(const std::vector<Point> &Sweep);
 
 std::string placeOf(const Entry &E);
-/// The verdict, or the standing in a trace, with its reason.
+/// The verdict, or the trace's verdict, with its reason.
 std::string statusOf(const Entry &E);
 /// What was seen and measured, a sentence each.
 std::vector<std::string> explain(const Entry &E, const Report &R);

@@ -89,7 +89,8 @@ Measurement Bench::measure(const Experiment &E) const {
 
 std::vector<Measurement>
 Bench::run(const std::vector<Experiment> &Experiments) const {
-  // No compiler may run beside a measurement. Failures come up again below.
+  // Compile first, so that no compiler disturbs a measurement. `measure`
+  // reports the failures.
   compileAll(Nvcc, Experiments, Host.Architecture);
 
   ProgressBar Progress(Experiments.size());

@@ -21,7 +21,7 @@ static std::string lookUp(const std::string &Path, std::string_view Key = "") {
   return "";
 }
 
-/// In a container or a batch job, the limit is not the machine's.
+/// Respects the cgroup's limit, which applies in a container or a batch job.
 static uint64_t freeHostBytes() {
   uint64_t Free = toNumber(lookUp("/proc/meminfo", "MemAvailable:")) * 1024;
   std::string Group = "/" + lookUp("/proc/self/cgroup", "0::");

@@ -1,4 +1,4 @@
-// The pattern programs that travel inside this binary: writes them out, and
+// The pattern programs that are embedded in this binary: writes them out, and
 // compiles them into a cache.
 
 #ifndef XFER_VERIFY_RUN_PROGRAMS_H

@@ -87,7 +87,8 @@ SiteIndex::findFile(const std::string &Name) const {
     Tail.erase(0, 3);
   std::vector<const SitesByLine *> Found;
   for (const auto &[Path, Lines] : Files) {
-    // A file of this checkout that was no exact match is a namesake.
+    // A file in this checkout that did not match exactly is a different file
+    // with the same name.
     bool IsOurs = Directory.size() > 1 && Path.starts_with(Directory + "/");
     if (!IsOurs && (endsWithPath(Path, Tail) || endsWithPath(Whole, Path)))
       Found.push_back(&Lines);
@@ -118,7 +119,7 @@ std::set<const Site *> SiteIndex::through(const Place &Where) const {
   return Sites;
 }
 
-static bool canPayFor(Check Id, const Site &S) {
+static bool isRelevant(Check Id, const Site &S) {
   switch (Id) {
   case Check::RegisterUntouched:
     return S.Kind == CallKind::Register;
@@ -134,11 +135,12 @@ static bool canPayFor(Check Id, const Site &S) {
 }
 
 static SiteList sitesOf(const Finding &F, Check Id, const SiteIndex &Index) {
-  auto CannotPay = [Id](const Site *S) { return !canPayFor(Id, *S); };
+  auto IsIrrelevant = [Id](const Site *S) { return !isRelevant(Id, *S); };
   std::set<const Site *> AtPlace = Index.through(F.Where), AtCalls;
   for (const Place &Call : F.Calls)
     AtCalls.merge(Index.through(Call));
-  // These two span several statements, of which the place is only one.
+  // The patterns of these two checks span several statements, and the finding's
+  // place is only one of them.
   bool Spans = Id == Check::HostStagedCopy || Id == Check::PinForOneCopy;
   if (Spans && !AtPlace.empty()) {
     for (const Place &Call : F.Calls) {
@@ -148,7 +150,7 @@ static SiteList sitesOf(const Finding &F, Check Id, const SiteIndex &Index) {
         AtPlace.merge(Beside);
     }
   }
-  std::erase_if(AtPlace, CannotPay);
+  std::erase_if(AtPlace, IsIrrelevant);
 
   SiteList Named;
   std::ranges::set_intersection(AtPlace, AtCalls, std::back_inserter(Named));
@@ -173,30 +175,32 @@ static uint64_t downloads(const Totals &Sum) {
 }
 
 namespace {
-struct Objection {
-  Standing Status;
+struct Refutation {
+  TraceVerdict Status;
   const char *Reason;
 };
 } // namespace
 
-/// Why the calls of a site do not bear the finding out, if they do not.
-static std::optional<Objection> objectTo(Check Id, const Totals &Sum) {
+/// Why the calls of a site contradict the finding, if they do.
+static std::optional<Refutation> refute(Check Id, const Totals &Sum) {
   bool Moved = Sum.transfers().Count > 0;
   if (Id == Check::AsyncPageable && Moved && !pageable(Sum))
-    return Objection{Standing::Refuted,
-                     pinned(Sum) ? "the memory was pinned"
-                                 : "no side was pageable host memory"};
+    return Refutation{TraceVerdict::Refuted,
+                      pinned(Sum) ? "the memory was pinned"
+                                  : "no side was pageable host memory"};
   if (Id == Check::RegisterUntouched && Sum.TouchedCalls == Sum.Calls)
-    return Objection{Standing::Refuted, "the pages had been touched"};
+    return Refutation{TraceVerdict::Refuted, "the pages had been touched"};
   if (Id == Check::MissingPeerAccess && Moved && !uploads(Sum) &&
       !downloads(Sum))
     return Sum.on(Route::Peer).Count
-               ? Objection{Standing::Refuted, "peer access was on"}
-               : Objection{Standing::NotReached, "both sides were on one GPU"};
+               ? Refutation{TraceVerdict::Refuted, "peer access was on"}
+               : Refutation{TraceVerdict::NotReached,
+                            "both sides were on one GPU"};
   return std::nullopt;
 }
 
-static Parameters correct(Parameters Given, Check Id, const SiteList &Sites) {
+static Parameters observedParameters(Parameters Given, Check Id,
+                                     const SiteList &Sites) {
   const Site &Costliest = **std::ranges::max_element(
       Sites, {}, [](const Site *S) { return secondsOf(S->Sum); });
   Totals Sum = sum(Sites);
@@ -232,23 +236,24 @@ static Observation judge(const Finding &F, Check Id, const SiteList &Sites) {
   if (Sites.empty())
     return {};
   SiteList Guilty = Sites;
-  std::erase_if(Guilty, [Id](const Site *S) { return objectTo(Id, S->Sum); });
+  std::erase_if(Guilty, [Id](const Site *S) { return refute(Id, S->Sum); });
   if (Guilty.empty()) {
     Totals Sum = sum(Sites);
-    Objection Why = *objectTo(Id, Sum);
+    Refutation Why = *refute(Id, Sum);
     return {Why.Status, Why.Reason, Sum};
   }
 
   Totals Sum = sum(Guilty);
   bool NeedsLoop = Id == Check::AllocInLoop || Id == Check::SmallCopiesInLoop;
   if (NeedsLoop && Sum.Calls == Guilty.size())
-    return {Standing::NotReached, "the loop did not repeat", Sum};
+    return {TraceVerdict::NotReached, "the loop did not repeat", Sum};
   if (Guilty.front()->Kind == CallKind::Copy && !Sum.transfers().Count)
-    return {Standing::NotJudged,
+    return {TraceVerdict::NotJudged,
             "it was called, but no transfer was seen: a graph capture, an "
             "empty copy, or a crash",
             Sum};
-  return {Standing::Confirmed, "", Sum, correct(F.Given, Id, Guilty)};
+  return {TraceVerdict::Confirmed, "", Sum,
+          observedParameters(F.Given, Id, Guilty)};
 }
 
 static const Frame *innermostUserFrame(const Site &S) {
@@ -268,7 +273,7 @@ findUnflagged(const Trace &Run, const std::set<const Site *> &Flagged,
               const std::string &Directory) {
   std::map<std::pair<Frame, std::string>, Totals> Lines;
   for (const Site &S : Run.Sites) {
-    // A wait takes as long as the kernels do, which is no cost of transfers.
+    // Waits are left out: their time is that of the kernels, not of transfers.
     if (Flagged.contains(&S) || S.Kind == CallKind::Wait)
       continue;
     const Frame *User = innermostUserFrame(S);
@@ -303,8 +308,9 @@ Attribution xfer::attribute(const FindingsFile &Input, const Trace &Run) {
     std::optional<Check> Id = fromWord<Check>(F.Check);
     if (!Id || IsBlind) {
       Result.Observations.push_back(
-          {Standing::NotJudged, Id ? "the trace has no source lines"
-                                   : "a trace tells nothing about this check"});
+          {TraceVerdict::NotJudged,
+           Id ? "the trace has no source lines"
+              : "a trace tells nothing about this check"});
       continue;
     }
     SiteList Sites = sitesOf(F, *Id, Index);

@@ -9,9 +9,9 @@
 
 namespace xfer {
 
-enum class Standing { Confirmed, Refuted, NotReached, NotJudged };
+enum class TraceVerdict { Confirmed, Refuted, NotReached, NotJudged };
 
-constexpr auto words(Standing) {
+constexpr auto words(TraceVerdict) {
   return std::array{"confirmed", "refuted", "not reached", "not judged"};
 }
 
@@ -24,7 +24,7 @@ inline uint64_t bytesOf(const Totals &Sum) {
 }
 
 struct Observation {
-  Standing Status = Standing::NotReached;
+  TraceVerdict Status = TraceVerdict::NotReached;
   std::string Reason;
   Totals Sum{};
   /// For a confirmed finding: its own parameters, corrected by the run. The

@@ -74,7 +74,7 @@ static Session *Current;
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): it is constant.
 static constinit thread_local OpenCall Open{};
 
-/// Every argument that `Effect` speaks of is one word wide.
+/// Every argument that `Effect` describes is one word wide.
 template <typename T> static T argument(const void *Arguments, size_t Index) {
   static_assert(sizeof(T) == sizeof(void *));
   T Value;
@@ -126,12 +126,13 @@ static void enterCall(const TracedCall &Call, const CUpti_CallbackData &Data) {
 }
 
 static void leaveCall(const TracedCall &Call, const CUpti_CallbackData &Data) {
-  // The call that loaded this library is left without having been entered.
+  // The call that loaded this library has an exit callback but had no entry
+  // callback.
   if (Open.Depth == 0)
     return;
   if (--Open.Depth > 0)
     return;
-  // Starting CUDA is no cost of the line that happens to come first.
+  // The time to start CUDA is not charged to the first call.
   std::chrono::nanoseconds Spent{};
   if (!Open.CreatedContext)
     Spent = Clock::now() - Open.Start;
@@ -222,7 +223,7 @@ static void readBuffer(CUcontext, uint32_t, uint8_t *Buffer, size_t,
   std::free(Buffer);
 }
 
-/// Limits what a crash can take with it.
+/// Flushes CUPTI's buffers regularly, so that a crash loses few transfers.
 static void flushRegularly(Session *S) {
   std::unique_lock Guard(S->Lock);
   while (!S->Wake.wait_for(Guard, std::chrono::milliseconds(100),
@@ -324,7 +325,7 @@ static Recording *createRecording(const char *Directory) {
   return Mapped == MAP_FAILED ? nullptr : static_cast<Recording *>(Mapped);
 }
 
-/// Always reports success, since the program is to run whatever befalls us.
+/// Always reports success, so that the program runs even if tracing fails.
 // NOLINTNEXTLINE(readability-identifier-naming): the driver chose the name.
 extern "C" [[gnu::visibility("default")]] int InitializeInjection() {
   static std::atomic_flag Started;

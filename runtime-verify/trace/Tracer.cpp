@@ -50,7 +50,7 @@ static std::string findCupti(const TraceTools &Tools) {
 }
 
 /// Libraries whose frames say nothing about the user's code.
-static bool isPlumbing(const std::string &Module) {
+static bool isSystemLibrary(const std::string &Module) {
   constexpr std::string_view Names[] = {
       "libxfer-trace.", "libcupti.",  "libcuda.", "libcudart.", "libc.",
       "libpthread.",    "libstdc++.", "libgomp.", "libomp.",    "ld-linux"};
@@ -61,8 +61,8 @@ static bool isPlumbing(const std::string &Module) {
 
 namespace {
 
-/// The traced program could have scribbled on its recording, so no length or
-/// index in it is trusted.
+/// The traced program could have corrupted its recording, so no length or index
+/// in it is trusted.
 class Collector {
 public:
   explicit Collector(Trace &Result) : Result(Result) {}
@@ -110,7 +110,7 @@ void Collector::addSite(const Recording &File,
     std::string Module =
         toString(File.Modules[Return.Module % Recording::MaxModules]);
     uint64_t Address = Return.Address;
-    if (isPlumbing(Module))
+    if (isSystemLibrary(Module))
       continue;
     Modules[Module].try_emplace(Address);
     Raw.Stack.emplace_back(std::move(Module), Address);

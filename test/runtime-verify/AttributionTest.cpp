@@ -51,7 +51,7 @@ TEST(Attribution, AWrapperIsBilledToTheCallerThatWasFlagged) {
             copies({at(5), at(30)}, Route::ToPageable, 7),
             copies({at(40)}, Route::ToPageable, 1)});
   const Observation &O = A.Observations[0];
-  EXPECT_EQ(O.Status, Standing::Confirmed);
+  EXPECT_EQ(O.Status, TraceVerdict::Confirmed);
   EXPECT_EQ(O.Seen.Iterations, 3u);
   EXPECT_EQ(O.Seen.Bytes, MiB);
   EXPECT_EQ(O.Seen.Way, Direction::ToHost);
@@ -77,7 +77,7 @@ TEST(Attribution, OnlyTheNamedAllocationsOfACalleeCount) {
 TEST(Attribution, ALoopThatRanOnceProvesNothing) {
   Observation O =
       observe(findingAt(Check::AllocInLoop, 5), {allocations({at(5)}, 1)});
-  EXPECT_EQ(O.Status, Standing::NotReached);
+  EXPECT_EQ(O.Status, TraceVerdict::NotReached);
 }
 
 TEST(Attribution, PeerCopiesAreJudgedByTheirRoute) {
@@ -86,9 +86,9 @@ TEST(Attribution, PeerCopiesAreJudgedByTheirRoute) {
                    {copies({at(5)}, Way)})
         .Status;
   };
-  EXPECT_EQ(StatusVia(Route::Peer), Standing::Refuted);
-  EXPECT_EQ(StatusVia(Route::ToPinned), Standing::Confirmed);
-  EXPECT_EQ(StatusVia(Route::WithinGpu), Standing::NotReached);
+  EXPECT_EQ(StatusVia(Route::Peer), TraceVerdict::Refuted);
+  EXPECT_EQ(StatusVia(Route::ToPinned), TraceVerdict::Confirmed);
+  EXPECT_EQ(StatusVia(Route::WithinGpu), TraceVerdict::NotReached);
 }
 
 TEST(Attribution, AStagedCopyIsBilledBothLegs) {
@@ -105,7 +105,7 @@ TEST(Attribution, FilesMatchAcrossCheckoutsButNotByNameAlone) {
   auto Matches = [](const char *File) {
     return observe(findingAt(Check::AsyncPageable, 5),
                    {copies({{File, 5}}, Route::ToPageable)})
-               .Status == Standing::Confirmed;
+               .Status == TraceVerdict::Confirmed;
   };
   EXPECT_TRUE(Matches("/app/build/../src/a.cu"));
   EXPECT_TRUE(Matches("/ci/job/src/a.cu"));
@@ -132,18 +132,18 @@ TEST(RecordedExample, HasTheCountsOfItsSource) {
       parseFindings(readFile(XFER_RECORDED "/frames-findings.json"), "");
   Trace Run = parseTrace(readFile(XFER_RECORDED "/frames-trace.json"), "");
   Attribution A = attribute(Input, Run);
-  std::map<std::string, std::tuple<Standing, uint64_t, uint64_t>> Seen;
+  std::map<std::string, std::tuple<TraceVerdict, uint64_t, uint64_t>> Seen;
   for (size_t I = 0; I < Input.Findings.size(); ++I) {
     const Observation &O = A.Observations[I];
     Seen[Input.Findings[I].Check] = {O.Status, O.Sum.Calls, bytesOf(O.Sum)};
   }
   decltype(Seen) Expected{
-      {"xfer-async-pageable", {Standing::Confirmed, 1000, 8000 * MiB}},
-      {"xfer-alloc-in-loop", {Standing::Confirmed, 1000, 8000 * MiB}},
-      {"xfer-register-untouched", {Standing::Confirmed, 1, 512 * MiB}},
-      {"xfer-small-copies-in-loop", {Standing::Confirmed, 1024, 4096}},
-      {"xfer-host-staged-copy", {Standing::NotReached, 0, 0}},
-      {"xfer-missing-peer-access", {Standing::NotReached, 0, 0}}};
+      {"xfer-async-pageable", {TraceVerdict::Confirmed, 1000, 8000 * MiB}},
+      {"xfer-alloc-in-loop", {TraceVerdict::Confirmed, 1000, 8000 * MiB}},
+      {"xfer-register-untouched", {TraceVerdict::Confirmed, 1, 512 * MiB}},
+      {"xfer-small-copies-in-loop", {TraceVerdict::Confirmed, 1024, 4096}},
+      {"xfer-host-staged-copy", {TraceVerdict::NotReached, 0, 0}},
+      {"xfer-missing-peer-access", {TraceVerdict::NotReached, 0, 0}}};
   EXPECT_EQ(Seen, Expected);
   // The uploads of the clip, which are as they should be but take their time.
   EXPECT_EQ(A.Unflagged.at(0).Sum.on(Route::FromPinned).Count, 1000u);

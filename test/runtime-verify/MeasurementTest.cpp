@@ -130,8 +130,9 @@ TEST(Planning, SizesAreCappedByWhicheverMemoryIsShorter) {
 
 TEST(Planning, Devices) {
   const char *Staged = "xfer-host-staged-copy";
-  EXPECT_EQ(planFor(Staged, {}).Obstacle, "needs 2 GPUs");
-  EXPECT_EQ(planFor(Staged, {.Source = 3, .Destination = 3}).Obstacle, "");
+  EXPECT_EQ(planFor(Staged, {}).WhyUnmeasurable, "needs 2 GPUs");
+  EXPECT_EQ(planFor(Staged, {.Source = 3, .Destination = 3}).WhyUnmeasurable,
+            "");
   Plan Absent =
       planFor(Staged, {.Bytes = 8, .Source = 0, .Destination = 5}, withGpus(2));
   EXPECT_FALSE(Absent.Run->Devices);
@@ -140,8 +141,8 @@ TEST(Planning, Devices) {
 
 TEST(Planning, WhatCannotBeTimed) {
   Plan Correctness = planFor("xfer-mismatched-free", {});
-  EXPECT_TRUE(!Correctness.Run && Correctness.Obstacle.empty());
-  EXPECT_FALSE(planFor("xfer-future", {}).Obstacle.empty());
+  EXPECT_TRUE(!Correctness.Run && Correctness.WhyUnmeasurable.empty());
+  EXPECT_FALSE(planFor("xfer-future", {}).WhyUnmeasurable.empty());
   EXPECT_FALSE(planFor("xfer-async-pageable", {.Bytes = 0}).Run);
 }
 

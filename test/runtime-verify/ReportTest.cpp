@@ -30,7 +30,7 @@ TEST(Verdicts, FollowTheAdvisedRemedy) {
 
 TEST(Verdicts, ARelatedExperimentConfirmsNothing) {
   Benchmark B = benchmark({point(4, 2, 1)});
-  B.Planned.Obstacle = "needs 2 GPUs";
+  B.Planned.WhyUnmeasurable = "needs 2 GPUs";
   EXPECT_EQ(B.verdict(), Verdict::NotMeasured);
   EXPECT_FALSE(B.saving());
 }
@@ -61,10 +61,10 @@ TEST(Savings, ALoopIsNotCountedTwice) {
 }
 
 TEST(Savings, AProjectionStaysWithinWhatTheCallsTook) {
-  Entry E{
-      {},
-      benchmark({point(4, 3, 1)}, 10),
-      Observation{Standing::Confirmed, "", {.CallNanoseconds = 5'000'000'000}}};
+  Entry E{{},
+          benchmark({point(4, 3, 1)}, 10),
+          Observation{
+              TraceVerdict::Confirmed, "", {.CallNanoseconds = 5'000'000'000}}};
   EXPECT_DOUBLE_EQ(*E.secondsLost(), 5);
   E.Timed.Planned.IsSweep = true;
   EXPECT_FALSE(E.secondsLost());

@@ -11,9 +11,9 @@ using namespace clang;
 namespace xfer::rewrite {
 namespace {
 
-class Follower {
+class BorrowFinder {
 public:
-  Follower(const Syntax &Code, Editor &Text) : Code(Code), Text(Text) {}
+  BorrowFinder(const Syntax &Code, Editor &Text) : Code(Code), Text(Text) {}
 
   Error owner(const ValueDecl &Owner, const Expr &Store);
   Borrows Found;
@@ -25,7 +25,7 @@ private:
   Error argument(const Expr &Value, const Expr &Call);
   Error libraryArgument(const Expr &Call, bool IsConst);
   Error checkVisible(const ValueDecl &Variable);
-  Error lost(const Stmt &Where) const;
+  Error escapes(const Stmt &Where) const;
 
   const Syntax &Code;
   Editor &Text;
@@ -64,14 +64,14 @@ private:
 
 } // namespace
 
-Error Follower::lost(const Stmt &Where) const {
+Error BorrowFinder::escapes(const Stmt &Where) const {
   return refuse(
       "the use of the buffer in line " +
       Twine(Code.Sources.getExpansionLineNumber(Where.getBeginLoc())) +
       " may keep or release it");
 }
 
-Error Follower::checkVisible(const ValueDecl &Variable) {
+Error BorrowFinder::checkVisible(const ValueDecl &Variable) {
   Extent Scope = Text.wholeFile();
   if (isLocal(Variable)) {
     const Stmt *Body = cast<Decl>(Variable.getDeclContext())->getBody();
@@ -85,16 +85,16 @@ Error Follower::checkVisible(const ValueDecl &Variable) {
   return Error::success();
 }
 
-Error Follower::owner(const ValueDecl &Owner, const Expr &Store) {
+Error BorrowFinder::owner(const ValueDecl &Owner, const Expr &Store) {
   for (const Expr *Value : Code.initialValues(Owner))
     if (Value != &Store && !Code.isNull(*Value))
       return refuse(quoted(Owner) + " also holds other memory");
   for (const Expr *Use : Code.uses(Owner)) {
-    // In an array of buffers, all elements are one.
+    // All elements of an array of buffers are treated as one owner.
     while (Use->getType()->isArrayType() && !Code.isUnevaluated(*Use)) {
       const Stmt *Outer = Code.parent(Code.withCasts(*Use));
       if (!isa_and_present<ArraySubscriptExpr>(Outer))
-        return lost(*Use);
+        return escapes(*Use);
       Use = cast<Expr>(Outer);
     }
     const auto *Write = dyn_cast_if_present<BinaryOperator>(Code.parent(*Use));
@@ -108,13 +108,13 @@ Error Follower::owner(const ValueDecl &Owner, const Expr &Store) {
   return checkVisible(Owner);
 }
 
-Error Follower::alias(const ValueDecl *Variable, const Expr &Source) {
+Error BorrowFinder::alias(const ValueDecl *Variable, const Expr &Source) {
   if (!Variable || !isLocal(*Variable) || !Variable->getType()->isPointerType())
-    return lost(Source);
+    return escapes(Source);
   if (!Aliases.insert(Variable).second)
     return Error::success();
   for (const Expr *Use : Code.uses(*Variable)) {
-    // It may be pointed elsewhere, since it releases nothing.
+    // Assigning to an alias is harmless, since it never releases the buffer.
     const Stmt *Outer = Code.parent(*Use);
     const auto *Write = dyn_cast_if_present<BinaryOperator>(Outer);
     const auto *Step = dyn_cast_if_present<UnaryOperator>(Outer);
@@ -128,7 +128,7 @@ Error Follower::alias(const ValueDecl *Variable, const Expr &Source) {
 }
 
 /// \p Value points into the buffer.
-Error Follower::pointer(const Expr &Value) {
+Error BorrowFinder::pointer(const Expr &Value) {
   const Stmt *Parent = Code.parent(Value);
   if (Value.getType()->isBooleanType() || Code.isUnevaluated(Value) ||
       Code.isDiscarded(Value) || isa_and_present<LambdaExpr, IfStmt>(Parent))
@@ -137,7 +137,7 @@ Error Follower::pointer(const Expr &Value) {
     return alias(Variable, Value);
   const auto *Outer = dyn_cast_if_present<Expr>(Parent);
   if (!Outer || !Value.getType()->isPointerType())
-    return lost(Value);
+    return escapes(Value);
 
   if (isa<ParenExpr, CastExpr, FullExpr, ConditionalOperator>(Outer))
     return pointer(*Outer);
@@ -148,11 +148,11 @@ Error Follower::pointer(const Expr &Value) {
   if (const auto *Unary = dyn_cast<UnaryOperator>(Outer)) {
     if (Unary->getOpcode() == UO_Deref)
       return element(*Outer);
-    return Unary->getOpcode() == UO_LNot ? Error::success() : lost(Value);
+    return Unary->getOpcode() == UO_LNot ? Error::success() : escapes(Value);
   }
   const auto *Binary = dyn_cast<BinaryOperator>(Outer);
   if (!Binary)
-    return lost(Value);
+    return escapes(Value);
   if (Binary->isAssignmentOp())
     if (Error Doubt = alias(named(*Binary->getLHS()->IgnoreParens()), Value))
       return Doubt;
@@ -161,7 +161,7 @@ Error Follower::pointer(const Expr &Value) {
 }
 
 /// \p Object lies in the buffer.
-Error Follower::element(const Expr &Object) {
+Error BorrowFinder::element(const Expr &Object) {
   const auto *Outer = dyn_cast_if_present<Expr>(Code.parent(Object));
   if (isa_and_present<ParenExpr, MemberExpr>(Outer))
     return element(*Outer);
@@ -172,7 +172,7 @@ Error Follower::element(const Expr &Object) {
   return Error::success();
 }
 
-Error Follower::libraryArgument(const Expr &Call, bool IsConst) {
+Error BorrowFinder::libraryArgument(const Expr &Call, bool IsConst) {
   std::string Name = libraryCallee(Call);
   auto Has = [&](StringRef Part) {
     return StringRef(Name).contains_insensitive(Part);
@@ -182,7 +182,7 @@ Error Follower::libraryArgument(const Expr &Call, bool IsConst) {
                                  "thread", "setvbuf", "setbuf", "putenv",
                                  "munmap", "madvise", "MPI_I", "span", "view"},
              Has))
-    return lost(Call);
+    return escapes(Call);
   if (IsGpu && Has("Async"))
     Found[&Call] = IsConst ? Borrow::AsyncUpload : Borrow::AsyncDownload;
   else if (!IsConst || !Found.contains(&Call))
@@ -190,7 +190,7 @@ Error Follower::libraryArgument(const Expr &Call, bool IsConst) {
   return Call.getType()->isPointerType() ? pointer(Call) : Error::success();
 }
 
-Error Follower::argument(const Expr &Value, const Expr &Call) {
+Error BorrowFinder::argument(const Expr &Value, const Expr &Call) {
   if (isa<CXXDeleteExpr>(Call) || libraryCallee(Call) == "free") {
     Found[&Call] = Borrow::Release;
     return Error::success();
@@ -199,13 +199,13 @@ Error Follower::argument(const Expr &Value, const Expr &Call) {
     return Error::success();
   bool IsConst = Value.getType()->getPointeeType().isConstQualified();
   if (Value.isGLValue())
-    return lost(Value);
+    return escapes(Value);
   if (!libraryCallee(Call).empty())
     return libraryArgument(Call, IsConst);
 
   const FunctionDecl *Callee = userCallee(Call);
   if (!Callee)
-    return lost(Value);
+    return escapes(Value);
   Statements Operands = childrenOf(Call);
   // The callee comes first, and then the object of a member operator.
   size_t Index = find(Operands, &Value) - Operands.begin() -
@@ -218,15 +218,15 @@ Error Follower::argument(const Expr &Value, const Expr &Call) {
 
 Expected<Borrows> findBorrows(const Syntax &Code, Editor &Text,
                               const ValueDecl &Owner, const Expr &Store) {
-  Follower Follow(Code, Text);
+  BorrowFinder Follow(Code, Text);
   if (Error Doubt = Follow.owner(Owner, Store))
     return Doubt;
   return std::move(Follow.Found);
 }
 
-/// Across a call the names differ, and the analysis has matched the streams. In
-/// an array of streams, a varying index is taken to go with a part of the
-/// buffer.
+/// Streams in different functions are taken to be equal, since the analysis has
+/// matched them. In an array of streams, a varying index is taken to go with a
+/// part of the buffer.
 bool RaceFinder::isOnStream(const CallExpr &Call) const {
   const Expr *Own = streamOf(Code, Copy), *Other = streamOf(Code, Call);
   if (!Own || !Other)
@@ -298,7 +298,7 @@ bool RaceFinder::passes(const Stmt &S) {
   if (!all_of(Parts, [&](const Stmt *Part) { return passes(*Part); }))
     return false;
 
-  // What a checking macro does on an error is no concern of the results.
+  // A jump inside a macro is taken for an error path, and ignored.
   if (isa<ReturnStmt, BreakStmt, ContinueStmt, GotoStmt, IndirectGotoStmt>(S))
     return S.getBeginLoc().isFileID() && passesJump(S);
   if (isWait(S) || endsProgram(S))
@@ -306,7 +306,7 @@ bool RaceFinder::passes(const Stmt &S) {
   if (const auto *Use = Uses.find(&S); Use != Uses.end()) {
     if (conflictsWith(S, Use->second))
       Race = &S;
-    // cudaFreeHost will wait.
+    // A release becomes cudaFreeHost, which waits for the copy.
     return Use->second != Borrow::Release;
   }
   const FunctionDecl *Callee = userCallee(S);

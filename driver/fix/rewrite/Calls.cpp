@@ -75,7 +75,7 @@ bool endsProgram(const Stmt &S) {
   return Callee && Callee->isNoReturn();
 }
 
-bool isLastAct(const Syntax &Code, const Stmt &Call) {
+bool precedesExit(const Syntax &Code, const Stmt &Call) {
   Statements Rest = Code.after(Call);
   return !Rest.empty() && endsProgram(*Rest[0]);
 }

@@ -1,4 +1,4 @@
-// What a call does, as far as a repair must know: whether it queues work for
+// What a call does, as far as a rewrite must know: whether it queues work for
 // the device or waits for it, and which of the user's code it runs.
 
 #ifndef XFER_DRIVER_FIX_REWRITE_CALLS_H
@@ -23,7 +23,7 @@ bool queuesWork(const clang::Stmt &S);
 bool changesDevice(const clang::Stmt &S);
 bool endsProgram(const clang::Stmt &S);
 /// Whether the program ends right after \p Call, as in an error handler.
-bool isLastAct(const Syntax &Code, const clang::Stmt &Call);
+bool precedesExit(const Syntax &Code, const clang::Stmt &Call);
 /// The stream that a call or a launch names, unless that is the default one.
 const clang::Expr *streamOf(const Syntax &Code, const clang::CallExpr &Call);
 

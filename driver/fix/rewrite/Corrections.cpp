@@ -1,4 +1,4 @@
-// The repairs of calls that are plainly wrong: a copy's kind, and a release.
+// The fixes for calls that are plainly wrong: a copy's kind, and a release.
 
 #include "driver/fix/rewrite/Calls.h"
 #include "driver/fix/rewrite/Rewrites.h"
@@ -8,8 +8,9 @@ using namespace clang;
 
 namespace xfer::rewrite {
 
-/// What the analysis knows of a parameter comes from the callers that it saw.
-static Error checkCallers(const Request &Job) {
+/// Refuses if the call uses a pointer parameter that callers in other files may
+/// pass: the analysis may not have seen them.
+static Error checkCallers(const RewriteJob &Job) {
   const FunctionDecl &Function = *Job.Code.functionOf(Job.Subject);
   bool UsesParameter = anyIn(Job.Subject, [](const Stmt &S) {
     const auto *Parameter = dyn_cast_if_present<ParmVarDecl>(named(S));
@@ -23,7 +24,7 @@ static Error checkCallers(const Request &Job) {
   return Error::success();
 }
 
-Expected<driver::Fix> correctCopyKind(const Request &Job) {
+Expected<driver::Fix> correctCopyKind(const RewriteJob &Job) {
   if (Error Doubt = checkCallers(Job))
     return Doubt;
   for (const Expr *Argument : cast<CallExpr>(Job.Subject).arguments()) {
@@ -31,8 +32,8 @@ Expected<driver::Fix> correctCopyKind(const Request &Job) {
         named(*Argument->IgnoreParenImpCasts()));
     if (!Kind || !Kind->getName().starts_with("cudaMemcpy"))
       continue;
-    Job.Text.replace(Job.Text.extent(*Argument), Job.Hint.Replacement);
-    return Job.Text.finish("pass " + Job.Hint.Replacement,
+    Job.Text.replace(Job.Text.extent(*Argument), Job.Request.Replacement);
+    return Job.Text.finish("pass " + Job.Request.Replacement,
                            Editor::Safety::Safe);
   }
   return refuse("the kind is not written in the call");
@@ -51,9 +52,10 @@ static const Expr *releasedPointer(const Expr &Release) {
 }
 
 /// `delete` takes the very type that was allocated.
-static Expected<std::string> deletion(const Request &Job, const Expr &Pointer) {
+static Expected<std::string> deletion(const RewriteJob &Job,
+                                      const Expr &Pointer) {
   const Expr &Typed = *Pointer.IgnoreParenCasts();
-  Statements Origins = Job.Code.at(Job.Hint.Anchor);
+  Statements Origins = Job.Code.at(Job.Request.Anchor);
   if (Origins.empty() || !all_of(Origins, [&](const Stmt *Origin) {
         const auto *New = dyn_cast<CXXNewExpr>(Origin);
         return New && !New->getAllocatedType().isDestructedType() &&
@@ -64,18 +66,18 @@ static Expected<std::string> deletion(const Request &Job, const Expr &Pointer) {
   std::string Operand = Job.Text.text(Typed);
   if (isa<BinaryOperator, ConditionalOperator>(Typed))
     Operand = "(" + Operand + ")";
-  return Job.Hint.Replacement + " " + Operand;
+  return Job.Request.Replacement + " " + Operand;
 }
 
-static Expected<std::string> releaseOf(const Request &Job,
+static Expected<std::string> releaseOf(const RewriteJob &Job,
                                        const Expr &Pointer) {
-  StringRef Right = Job.Hint.Replacement;
+  StringRef Right = Job.Request.Replacement;
   QualType Type = Pointer.IgnoreImpCasts()->getType();
   if (Right.starts_with("delete"))
     return deletion(Job, Pointer);
   if (Right == "munmap")
     return refuse("munmap needs the length of the mapping");
-  if (any_of(Job.Code.at(Job.Hint.Anchor), [](const Stmt *Origin) {
+  if (any_of(Job.Code.at(Job.Request.Anchor), [](const Stmt *Origin) {
         return StringRef(libraryCallee(*Origin)).contains("Array");
       }))
     return refuse("a CUDA array has a release of its own");
@@ -93,8 +95,8 @@ static Expected<std::string> releaseOf(const Request &Job,
   return (Right + "(" + Argument + ")").str();
 }
 
-Expected<driver::Fix> correctRelease(const Request &Job) {
-  auto [Hint, Code, Release, Text] = Job;
+Expected<driver::Fix> correctRelease(const RewriteJob &Job) {
+  auto [Request, Code, Release, Text] = Job;
   if (Error Doubt = checkCallers(Job))
     return Doubt;
   const Expr *Pointer = releasedPointer(Release);
@@ -109,7 +111,7 @@ Expected<driver::Fix> correctRelease(const Request &Job) {
            : Name.starts_with("cu") ? "driver"
                                     : StringRef();
   };
-  StringRef NewApi = ApiOf(Hint.Replacement);
+  StringRef NewApi = ApiOf(Request.Replacement);
   const Stmt &Statement = Code.statementOf(Release);
   if (NewApi == ApiOf(libraryCallee(Release)))
     Text.replace(Text.extent(Release), *Right);
@@ -120,7 +122,7 @@ Expected<driver::Fix> correctRelease(const Request &Job) {
                  (NewApi == "runtime" ? checked(Code, Text, *Right, Statement)
                                       : *Right) +
                      ";");
-  return Text.finish("release it with " + Hint.Replacement,
+  return Text.finish("release it with " + Request.Replacement,
                      Editor::Safety::Safe);
 }
 

@@ -13,7 +13,7 @@ namespace xfer::rewrite {
 
 constexpr llvm::StringLiteral Blanks = " \t", LineEnds = "\r\n";
 
-/// JSON and YAML can carry no other text unchanged.
+/// Edits must be UTF-8, since JSON and YAML would alter any other bytes.
 static bool isUtf8(StringRef Text) {
   const llvm::UTF8 *Start = Text.bytes_begin();
   return llvm::isLegalUTF8String(&Start, Text.bytes_end());
@@ -67,17 +67,18 @@ Extent Editor::extent(SourceRange Tokens) {
   if (Written.isValid() && holds(Written.getBegin()))
     return {Code.Sources.getFileOffset(Written.getBegin()),
             Code.Sources.getFileOffset(Written.getEnd())};
-  Spoiled = Written.isValid() ? "it would change several files"
+  Failure = Written.isValid() ? "it would change several files"
                               : "the text lies in a macro's definition";
   return {};
 }
 
 Extent Editor::extent(const Stmt &S) {
   Extent Whole = extent(S.getSourceRange());
-  // In the instance of a template, `new T[N]` claims to end with `new`.
+  // In the instance of a template, `new T[N]` has a source range that ends at
+  // `new`.
   for (const CXXNewExpr *New : allIn<CXXNewExpr>(S))
     if (const Expr *Count = New->getArraySize().value_or(nullptr);
-        Count && New->getEndLoc() == New->getBeginLoc() && Spoiled.empty())
+        Count && New->getEndLoc() == New->getBeginLoc() && Failure.empty())
       Whole.End =
           std::max(Whole.End,
                    words({extent(*Count).End, wholeFile().End})[0].Offset + 1);
@@ -85,7 +86,8 @@ Extent Editor::extent(const Stmt &S) {
 }
 
 Extent Editor::statement(const Stmt &S) {
-  // A statement that ends in an OpenMP directive claims to end with the pragma.
+  // A statement that ends in an OpenMP directive has a source range that ends
+  // at the pragma.
   Statements Parts = childrenOf(S);
   unsigned Nested = isa<Expr, CompoundStmt, DeclStmt>(S) || Parts.empty() ||
                             isa<Expr>(Parts.back())
@@ -154,8 +156,8 @@ bool Editor::hasConditionalCode(Extent Part) const {
 bool Editor::hidesUseOf(const ValueDecl &D, Extent Part) const {
   SourceLocation Start = Code.Sources.getLocForStartOfFile(File);
   ArrayRef<Word> Inside = words(Part);
-  // A template drops branches too, but the bodies of kernels are merely
-  // skipped.
+  // A local may also be used in a branch that a template discards. For other
+  // names only `#if` counts, since the unparsed bodies of kernels are harmless.
   bool MayDrop = isLocal(D);
   return any_of(Inside, [&](const Word &Each) {
     return Each.Text == D.getName() && !Each.InDirective &&
@@ -263,8 +265,8 @@ void Editor::insertAfter(const Stmt &Statement, StringRef Lines) {
 }
 
 Expected<driver::Fix> Editor::finish(const Twine &Title, Safety Level) {
-  if (!Spoiled.empty())
-    return refuse(Spoiled);
+  if (!Failure.empty())
+    return refuse(Failure);
   llvm::sort(Edits);
   // A macro that expands its argument twice asks for the same edit twice.
   Edits.erase(llvm::unique(Edits), Edits.end());

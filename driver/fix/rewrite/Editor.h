@@ -25,8 +25,8 @@ struct Word {
   unsigned Conditions;
 };
 
-/// Asking for text that the file does not spell out spoils the fix, and
-/// `finish` says so: callers need not check each step.
+/// Asking for text that the file does not spell out makes `finish` fail, so
+/// callers need not check each step.
 class Editor {
 public:
   /// Edits the file in which \p Subject is written.
@@ -90,7 +90,7 @@ private:
   llvm::StringRef Text;
   std::vector<Word> Words;
   std::vector<driver::Edit> Edits;
-  llvm::StringRef Spoiled;
+  llvm::StringRef Failure;
 };
 
 /// Says why there is no fix, as in "the loop may change 'Size'".

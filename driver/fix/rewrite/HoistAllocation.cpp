@@ -11,10 +11,10 @@ using namespace clang;
 namespace xfer::rewrite {
 namespace {
 
-class Hoister : Request {
+class Hoister : RewriteJob {
 public:
-  Hoister(const Request &Job, const Stmt &Loop, const VarDecl &Buffer)
-      : Request(Job), Loop(Loop), Buffer(Buffer),
+  Hoister(const RewriteJob &Job, const Stmt &Loop, const VarDecl &Buffer)
+      : RewriteJob(Job), Loop(Loop), Buffer(Buffer),
         Allocation(Code.statementOf(Subject)), Body(*Code.blockOf(Allocation)) {
   }
 
@@ -42,10 +42,10 @@ private:
   const VarDecl &Buffer;
   const Stmt &Allocation;
   const CompoundStmt &Body;
-  /// The one that ends an ordinary iteration, and those in branches.
+  /// The release at the end of an iteration, and the releases in branches.
   const CallExpr *Release = nullptr;
   SmallVector<const CallExpr *> EarlyReleases;
-  /// What moves out with the allocation.
+  /// The declarations that are hoisted with the allocation.
   llvm::DenseSet<const Stmt *> Declarations;
 };
 
@@ -82,7 +82,7 @@ Error Hoister::checkLoop() {
   if (anyIn(Loop, llvm::IsaPred<LabelStmt>))
     return refuse("the loop has a label");
   if (reaches(Loop, [&](const Stmt &S) {
-        return changesDevice(S) && !isLastAct(Code, S);
+        return changesDevice(S) && !precedesExit(Code, S);
       }))
     return refuse("the loop changes the device");
   return Error::success();
@@ -224,7 +224,7 @@ Error Hoister::takeAlong(const Stmt &Moved) {
         return refuse("the loop declares " + quoted(*Type));
 
   for (const Expr *E : allIn<Expr>(Moved)) {
-    // The macro around a call goes where the call goes.
+    // A macro around the call moves with it, so only the operands are checked.
     bool IsOperand =
         isa<DeclStmt>(Moved) || (E != &Subject && Code.isWithin(*E, Subject));
     const ValueDecl *D = named(*E);
@@ -355,7 +355,7 @@ Error Hoister::releaseOnExits() {
         isa<CXXThrowExpr>(Exit) && anyIn(Loop, llvm::IsaPred<CXXTryStmt>);
     if (!Text.spellsOut(*Exit) || !leavesLoop(Statement) || IsCaught ||
         mentions(Statement, Buffer)) {
-      // It left the buffer allocated before, so it is no worse for the fix.
+      // This exit already left the buffer allocated, so the fix adds no leak.
       if (Code.precedes(Allocation.getBeginLoc(), Exit->getBeginLoc()) &&
           Code.precedes(Exit->getBeginLoc(), Final.getBeginLoc()))
         continue;
@@ -406,8 +406,8 @@ Expected<driver::Fix> Hoister::run() {
                      Editor::Safety::NeedsJudgement);
 }
 
-Expected<driver::Fix> hoistAllocation(const Request &Job) {
-  auto [Hint, Code, Subject, Text] = Job;
+Expected<driver::Fix> hoistAllocation(const RewriteJob &Job) {
+  auto [Request, Code, Subject, Text] = Job;
   const auto *Call = dyn_cast<CallExpr>(&Subject);
   const Expr *Out = Call && lower::isCudaApi(libraryCallee(*Call))
                         ? addressed(*Call->getArg(0))
@@ -419,7 +419,7 @@ Expected<driver::Fix> hoistAllocation(const Request &Job) {
   if (!Text.wrapperOf(Subject) || !Code.isWholeStatement(Statement) ||
       !Code.blockOf(Statement))
     return refuse("the allocation is not a statement of its own");
-  for (const Stmt *Loop : Code.at(Hint.Anchor))
+  for (const Stmt *Loop : Code.at(Request.Anchor))
     if (Code.isWithin(Subject, *Loop))
       return Hoister(Job, *Loop, *cast<VarDecl>(Buffer)).run();
   return refuse("the loop is not written in this function");

@@ -1,5 +1,5 @@
 // Turns an async copy into a blocking one. That moves it to the default stream,
-// so the stream that it leaves must be one that keeps in step with that.
+// so its old stream must synchronise with the default stream.
 
 #include "driver/fix/rewrite/Calls.h"
 #include "driver/fix/rewrite/Rewrites.h"
@@ -44,7 +44,7 @@ static bool isBlocking(const Syntax &Code, const Expr &Stream) {
            (Address &&
             createsBlockingStream(Code, Code.parent(Code.withCasts(*Address))));
   };
-  // Through a pointer to streams, anyone may have stored one.
+  // Streams behind a pointer are refused, since any code may have stored one.
   QualType Type = Code.Context.getBaseElementType(Holder->getType());
   return ASTContext::hasSameUnqualifiedType(Type, Stream.getType()) &&
          all_of(Code.uses(*Holder), IsHarmless) &&
@@ -89,8 +89,8 @@ static Error checkStreamOrder(const Syntax &Code, const CallExpr &Copy) {
   return Error::success();
 }
 
-Expected<driver::Fix> makeCopyBlocking(const Request &Job) {
-  auto [Hint, Code, Subject, Text] = Job;
+Expected<driver::Fix> makeCopyBlocking(const RewriteJob &Job) {
+  auto [Request, Code, Subject, Text] = Job;
   const auto &Copy = cast<CallExpr>(Subject);
   Extent Name = Text.extent(*Copy.getCallee());
   std::string Async = libraryCallee(Copy), Written = Text.text(Name);

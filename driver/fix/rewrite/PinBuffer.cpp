@@ -12,10 +12,10 @@ using namespace clang;
 namespace xfer::rewrite {
 namespace {
 
-class Pinner : Request {
+class Pinner : RewriteJob {
 public:
-  explicit Pinner(const Request &Job)
-      : Request(Job), Store(Code.withCasts(Subject)),
+  explicit Pinner(const RewriteJob &Job)
+      : RewriteJob(Job), Store(Code.withCasts(Subject)),
         Statement(Code.statementOf(Subject)) {}
 
   Expected<driver::Fix> run();
@@ -95,7 +95,7 @@ Expected<std::string> Pinner::size() {
     return refuse("this new[] does more than allocate");
   const Expr &Count = **New->getArraySize();
   std::string Written = Text.text(Count);
-  // A macro may stand for a sum.
+  // Tested on the AST, since a macro may expand to a sum.
   if (isa<BinaryOperator, ConditionalOperator>(Count.IgnoreImpCasts()))
     Written = "(" + Written + ")";
   return Written + " * sizeof(*" + Target + ")";
@@ -149,7 +149,8 @@ Error Pinner::rewriteAllocation() {
     return rewriteDeclaration(Call);
 
   std::string Checked = checked(Code, Text, Call, Statement);
-  // With no check of its own, the code may test the pointer as after malloc.
+  // With no error-checking macro, set the pointer to null on failure as malloc
+  // does, since the code may test it.
   if (Checked == Call && Code.blockOf(Statement))
     Checked = "if (" + Call + " != cudaSuccess) " + Target + " = NULL";
   Text.replace(Text.extent(Statement), Checked);
@@ -161,7 +162,7 @@ Error Pinner::rewriteReleases(const Borrows &Uses) {
   for (auto [Use, Kind] : Uses)
     if (Kind == Borrow::Release)
       Releases.push_back(Use);
-  for (const Place &Known : Hint.Releases)
+  for (const Place &Known : Request.Releases)
     if (none_of(Releases, [&](const Stmt *S) { return Code.isAt(*S, Known); }))
       return refuse("the buffer is also released by another way");
   if (Releases.empty() && !isLocal(*Owner) && Owner->isExternallyVisible())
@@ -169,7 +170,7 @@ Error Pinner::rewriteReleases(const Borrows &Uses) {
 
   for (const Stmt *Release : Releases) {
     const auto &Pointer = *cast<Expr>(childrenOf(*Release).back());
-    // Any other name may stand for other buffers too.
+    // A release through another variable may free other buffers too.
     if (holderOf(Pointer) != Owner)
       return refuse("the buffer is released under another name");
     if (!Text.spellsOut(*Release))
@@ -183,10 +184,10 @@ Error Pinner::rewriteReleases(const Borrows &Uses) {
   return Error::success();
 }
 
-/// A reset takes pinned memory with it, and leaves that of malloc alone.
+/// A device reset frees pinned memory, but not memory from malloc.
 Error Pinner::checkResets(const Borrows &Uses) const {
   auto IsReset = [&](const Stmt &S) {
-    return libraryCallee(S) == "cudaDeviceReset" && !isLastAct(Code, S);
+    return libraryCallee(S) == "cudaDeviceReset" && !precedesExit(Code, S);
   };
   auto IsUse = [&](const Stmt &S) { return Uses.contains(&S); };
   for (const CallExpr *Call : Code.calls()) {
@@ -194,7 +195,7 @@ Error Pinner::checkResets(const Borrows &Uses) const {
     if (!Caller || (isLocal(*Owner) && Caller != Code.functionOf(Subject)) ||
         !reaches(*Call, IsReset))
       continue;
-    // In a loop, what comes earlier also comes later.
+    // In a loop, an earlier statement also runs later, in the next iteration.
     for (const Stmt *At = Call; At; At = Code.parent(*At))
       if ((loopBody(*At) && reaches(*At, IsUse)) ||
           any_of(Code.after(*At),
@@ -224,7 +225,7 @@ Expected<driver::Fix> Pinner::run() {
                      Editor::Safety::NeedsJudgement);
 }
 
-Expected<driver::Fix> pinBuffer(const Request &Job) {
+Expected<driver::Fix> pinBuffer(const RewriteJob &Job) {
   return Pinner(Job).run();
 }
 

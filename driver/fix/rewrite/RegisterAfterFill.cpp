@@ -16,11 +16,11 @@ static bool joinsThread(const Stmt &S) {
 
 /// The statements that the registration passes: up to the fill, and on to where
 /// the threads of that are joined.
-static Expected<Statements> passedStatements(const Request &Job,
+static Expected<Statements> passedStatements(const RewriteJob &Job,
                                              const Stmt &Registration) {
   Statements Rest = Job.Code.after(Registration);
   auto *End = find_if(Rest, [&](const Stmt *S) {
-    return Job.Code.covers(*S, Job.Hint.Anchor);
+    return Job.Code.covers(*S, Job.Request.Anchor);
   });
   if (End == Rest.end())
     return refuse("the fill is not in the block of the registration");
@@ -49,7 +49,7 @@ static bool mayNeedRegistration(const Stmt &S) {
           !Has("Error") && !Has("HostRegister"));
 }
 
-static Error checkPassing(const Request &Job, const Stmt &Registration,
+static Error checkPassing(const RewriteJob &Job, const Stmt &Registration,
                           const Stmt &Passed) {
   const Syntax &Code = Job.Code;
   if (reaches(Passed, mayNeedRegistration))
@@ -87,8 +87,8 @@ static Error checkPassing(const Request &Job, const Stmt &Registration,
   return Error::success();
 }
 
-Expected<driver::Fix> registerAfterFill(const Request &Job) {
-  auto [Hint, Code, Subject, Text] = Job;
+Expected<driver::Fix> registerAfterFill(const RewriteJob &Job) {
+  auto [Request, Code, Subject, Text] = Job;
   const Stmt &Registration = Code.statementOf(Subject);
   if (!Code.blockOf(Registration) || !Code.isWholeStatement(Registration) ||
       !Text.wrapperOf(Subject) || !Text.pragmasBefore(Registration).empty() ||

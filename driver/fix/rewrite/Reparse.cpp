@@ -1,4 +1,4 @@
-// Parses a source again to turn the repairs that checks suggest into fixes.
+// Parses a source again to turn the checks' requests into fixes.
 
 #include "driver/fix/rewrite/Reparse.h"
 #include "checks/analysis/lower/Lower.h"
@@ -10,8 +10,8 @@ using namespace clang;
 
 namespace xfer::rewrite {
 
-static Expected<driver::Fix> carryOut(const Request &Job) {
-  switch (Job.Hint.What) {
+static Expected<driver::Fix> applyRewrite(const RewriteJob &Job) {
+  switch (Job.Request.What) {
   case FixRequest::Kind::PinBuffer:
     return pinBuffer(Job);
   case FixRequest::Kind::MakeCopyBlocking:
@@ -25,21 +25,21 @@ static Expected<driver::Fix> carryOut(const Request &Job) {
   case FixRequest::Kind::CorrectRelease:
     return correctRelease(Job);
   }
-  llvm_unreachable("every repair is handled");
+  llvm_unreachable("every kind of fix is handled");
 }
 
 /// One text may stand for several template instances, which must all agree.
 static Expected<driver::Fix> fixFor(const Syntax &Code,
-                                    const FixRequest &Hint) {
+                                    const FixRequest &Request) {
   std::optional<driver::Fix> Agreed;
-  for (const Stmt *Subject : Code.at(Hint.Subject)) {
+  for (const Stmt *Subject : Code.at(Request.Subject)) {
     if (!isa<Expr>(Subject) || !Code.functionOf(*Subject))
       continue;
     Editor Text(Code, *Subject);
     if (!Text.spellsOut(*Subject))
       return refuse("the text lies in a macro's definition");
     Expected<driver::Fix> Next =
-        carryOut({Hint, Code, *cast<Expr>(Subject), Text});
+        applyRewrite({Request, Code, *cast<Expr>(Subject), Text});
     if (!Next)
       return Next;
     if (Agreed && Agreed->Edits != Next->Edits)
@@ -53,18 +53,18 @@ static Expected<driver::Fix> fixFor(const Syntax &Code,
 
 namespace {
 
-struct RepairingAction : ASTFrontendAction {
+struct RewritingAction : ASTFrontendAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
                                                  StringRef) override;
 
-  ArrayRef<const FixRequest *> Hints;
+  ArrayRef<const FixRequest *> Requests;
   bool IsPrecompiled = false;
-  std::vector<Verdict> Verdicts;
+  std::vector<FixOrRefusal> Results;
 };
 
-class RepairingConsumer : public ASTConsumer {
+class RewritingConsumer : public ASTConsumer {
 public:
-  explicit RepairingConsumer(RepairingAction &Action) : Action(Action) {}
+  explicit RewritingConsumer(RewritingAction &Action) : Action(Action) {}
 
   bool shouldSkipFunctionBody(Decl *D) override {
     return lower::canSkipBody(*D);
@@ -72,33 +72,32 @@ public:
 
   void HandleTranslationUnit(ASTContext &Context) override {
     Syntax Code(Context, Action.IsPrecompiled);
-    for (const FixRequest *Hint : Action.Hints) {
-      Verdict &Next = Action.Verdicts.emplace_back();
-      Next.Refusal = toString(fixFor(Code, *Hint).moveInto(Next.Remedy));
+    for (const FixRequest *Request : Action.Requests) {
+      FixOrRefusal &Next = Action.Results.emplace_back();
+      Next.Refusal = toString(fixFor(Code, *Request).moveInto(Next.TheFix));
     }
   }
 
 private:
-  RepairingAction &Action;
+  RewritingAction &Action;
 };
 
 } // namespace
 
 std::unique_ptr<ASTConsumer>
-RepairingAction::CreateASTConsumer(CompilerInstance &, StringRef) {
-  return std::make_unique<RepairingConsumer>(*this);
+RewritingAction::CreateASTConsumer(CompilerInstance &, StringRef) {
+  return std::make_unique<RewritingConsumer>(*this);
 }
 
-std::optional<std::vector<Verdict>> reparse(const driver::Command &Job,
-                                            ArrayRef<const FixRequest *> Hints,
-                                            driver::FileSystemRef FS,
-                                            const driver::ParseOptions &Opts) {
-  RepairingAction Action;
-  Action.Hints = Hints;
+std::optional<std::vector<FixOrRefusal>>
+reparse(const driver::Command &Job, ArrayRef<const FixRequest *> Requests,
+        driver::FileSystemRef FS, const driver::ParseOptions &Opts) {
+  RewritingAction Action;
+  Action.Requests = Requests;
   Action.IsPrecompiled = !Opts.Precompiled.empty();
   if (!driver::parse(Job, std::move(FS), Action, Opts).empty())
     return std::nullopt;
-  return std::move(Action.Verdicts);
+  return std::move(Action.Results);
 }
 
 } // namespace xfer::rewrite

@@ -1,4 +1,4 @@
-// Parses a source again to turn the repairs that checks suggest into fixes.
+// Parses a source again to turn the checks' requests into fixes.
 
 #ifndef XFER_DRIVER_FIX_REWRITE_REPARSE_H
 #define XFER_DRIVER_FIX_REWRITE_REPARSE_H
@@ -9,15 +9,15 @@
 namespace xfer::rewrite {
 
 /// A fix, or else why there is none.
-struct Verdict {
-  driver::Fix Remedy;
+struct FixOrRefusal {
+  driver::Fix TheFix;
   std::string Refusal;
 };
 
-/// A verdict on each of \p Hints, with edits that have no basis yet. None if
+/// A result for each of \p Requests. The edits' `Basis` is not set yet. None if
 /// the source has errors, since the code around those is missing from the AST.
-std::optional<std::vector<Verdict>>
-reparse(const driver::Command &Job, llvm::ArrayRef<const FixRequest *> Hints,
+std::optional<std::vector<FixOrRefusal>>
+reparse(const driver::Command &Job, llvm::ArrayRef<const FixRequest *> Requests,
         driver::FileSystemRef FS, const driver::ParseOptions &Opts);
 
 } // namespace xfer::rewrite

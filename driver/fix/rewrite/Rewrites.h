@@ -1,5 +1,6 @@
-// The six repairs. Each proves from the syntax that its edits are complete and
-// keep the program's results, or else says why it makes none.
+// One rewrite for each kind of fix request. Each proves from the syntax that
+// its edits are complete and keep the program's results, or else says why it
+// makes none.
 
 #ifndef XFER_DRIVER_FIX_REWRITE_REWRITES_H
 #define XFER_DRIVER_FIX_REWRITE_REWRITES_H
@@ -9,20 +10,20 @@
 
 namespace xfer::rewrite {
 
-struct Request {
-  const FixRequest &Hint;
+struct RewriteJob {
+  const FixRequest &Request;
   const Syntax &Code;
-  /// What is written at the hint's subject.
+  /// What is written at the request's subject.
   const clang::Expr &Subject;
   Editor &Text;
 };
 
-llvm::Expected<driver::Fix> pinBuffer(const Request &Job);
-llvm::Expected<driver::Fix> makeCopyBlocking(const Request &Job);
-llvm::Expected<driver::Fix> hoistAllocation(const Request &Job);
-llvm::Expected<driver::Fix> registerAfterFill(const Request &Job);
-llvm::Expected<driver::Fix> correctCopyKind(const Request &Job);
-llvm::Expected<driver::Fix> correctRelease(const Request &Job);
+llvm::Expected<driver::Fix> pinBuffer(const RewriteJob &Job);
+llvm::Expected<driver::Fix> makeCopyBlocking(const RewriteJob &Job);
+llvm::Expected<driver::Fix> hoistAllocation(const RewriteJob &Job);
+llvm::Expected<driver::Fix> registerAfterFill(const RewriteJob &Job);
+llvm::Expected<driver::Fix> correctCopyKind(const RewriteJob &Job);
+llvm::Expected<driver::Fix> correctRelease(const RewriteJob &Job);
 
 } // namespace xfer::rewrite
 

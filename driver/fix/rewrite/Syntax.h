@@ -15,8 +15,8 @@ namespace xfer::rewrite {
 using Statements = llvm::SmallVector<const clang::Stmt *>;
 using Predicate = llvm::function_ref<bool(const clang::Stmt &)>;
 
-/// An OpenMP directive gives way to the statement that it governs, so the tree
-/// is the same with and without -fopenmp.
+/// An OpenMP directive is replaced by the statement that it governs, so the
+/// tree is the same with and without -fopenmp.
 Statements childrenOf(const clang::Stmt &S);
 
 /// Whether \p Test holds for \p Root or anything below it.

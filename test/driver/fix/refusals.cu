@@ -1,4 +1,4 @@
-// Code that a repair would break is left alone, with the reason.
+// Code that a fix would break is left alone, with the reason.
 // RUN: rm -rf %t && mkdir %t && cp %s %S/Inputs/check.h %t && cd %t
 // RUN: %exits 1 xfer-tidy --fix --unsafe-fixes refusals.cu -- 2>&1 >warnings \
 // RUN:   | FileCheck %s --implicit-check-not=fixed:
@@ -195,7 +195,7 @@ cudaError_t corrections() {
   return cudaFree(malloc(Bytes));
 }
 
-// A call that others use well has no repair at all.
+// A call that others use well has no fix at all.
 // RUN: FileCheck %s --check-prefix=SHARED < warnings
 static void release(void *Pointer) { cudaFree(Pointer); }
 

@@ -55,7 +55,7 @@ static void call(const Function &F, uint32_t Correlation, const void *Arguments,
     Callback(nullptr, F.Domain, F.Id, &Data);
 }
 
-static void deliver() {
+static void writeReports() {
   if (Buffer)
     Complete(nullptr, 0, Buffer, Capacity, Used);
   Buffer = nullptr;
@@ -65,7 +65,7 @@ static void deliver() {
 static void report(const CUpti_ActivityMemcpy5 &Record) {
   std::lock_guard Guard(Lock);
   if (size_t MaxRecords; Used + sizeof(Record) > Capacity) {
-    deliver();
+    writeReports();
     Request(&Buffer, &Capacity, &MaxRecords);
   }
   std::memcpy(Buffer + Used, &Record, sizeof(Record));
@@ -147,7 +147,7 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind) { return CUPTI_SUCCESS; }
 
 CUptiResult cuptiActivityFlushAll(uint32_t) {
   std::lock_guard Guard(Lock);
-  deliver();
+  writeReports();
   return CUPTI_SUCCESS;
 }
 

@@ -1,9 +1,9 @@
 // What a shell cannot arrange: a file that changes in the middle of a run, text
 // that is not saved, and diffs of any shape.
 
-#include "driver/fix/Delivery.h"
 #include "driver/fix/Diff.h"
 #include "driver/fix/Fixes.h"
+#include "driver/fix/Output.h"
 #include "driver/io/UnsavedFiles.h"
 #include "llvm/Support/FileUtilities.h"
 #include "gtest/gtest.h"
@@ -52,13 +52,13 @@ TEST_F(FixTest, FixesUnsavedTextButNotTextThatHasChanged) {
   Report Found = cantFail(Run.lint(Path.str().str()));
   findFixes(Found, Run);
   ASSERT_EQ(Found.Warnings.size(), 1U);
-  ASSERT_TRUE(Found.Warnings[0].Remedy);
-  const Edit &Change = Found.Warnings[0].Remedy->Edits.at(0);
+  ASSERT_TRUE(Found.Warnings[0].TheFix);
+  const Edit &Change = Found.Warnings[0].TheFix->Edits.at(0);
   EXPECT_EQ(Text.substr(Change.Offset, Change.Length), "cudaFreeHost(P)");
   EXPECT_EQ(Change.Text, "cudaFree(P)");
 
   save("\n" + Text.str());
-  Rehearsal Plan = cantFail(rehearse(Found, Session(Opts, Disk), {}));
+  DryRun Plan = cantFail(dryRun(Found, Session(Opts, Disk), {}));
   EXPECT_TRUE(Plan.Files.empty());
   EXPECT_EQ(Plan.Results.at(0).Text, "the file has changed since it was read");
 }

@@ -1,8 +1,8 @@
-// Applies fixes in memory and lints the result, so that only those reach a file
-// that are seen to work.
+// Applies fixes in memory and lints the result, so that only fixes that are
+// seen to work are written.
 
-#ifndef XFER_DRIVER_FIX_REHEARSAL_H
-#define XFER_DRIVER_FIX_REHEARSAL_H
+#ifndef XFER_DRIVER_FIX_DRYRUN_H
+#define XFER_DRIVER_FIX_DRYRUN_H
 
 #include "driver/session/Session.h"
 
@@ -12,7 +12,7 @@ struct ChangedFile {
   std::string Before, After;
 };
 
-/// What became of a warning that had a repair.
+/// The outcome for a warning whose check requested a fix.
 struct FixResult {
   enum class Kind { Applied, Unsafe, Skipped };
 
@@ -26,7 +26,7 @@ struct FixResult {
   std::string EditedFile;
 };
 
-struct Rehearsal {
+struct DryRun {
   /// By real path.
   std::map<std::string, ChangedFile> Files;
   /// Ordered by place.
@@ -35,7 +35,7 @@ struct Rehearsal {
   std::vector<Fix> FirstRound;
 };
 
-struct RehearsalOptions {
+struct DryRunOptions {
   bool Unsafe = false;
   /// A fix that overlaps another gets its turn in a later round.
   bool SeveralRounds = true;
@@ -44,8 +44,8 @@ struct RehearsalOptions {
 };
 
 /// \p Found has been through `findFixes`. No file is changed.
-llvm::Expected<Rehearsal> rehearse(const Report &Found, const Session &Run,
-                                   const RehearsalOptions &Opts);
+llvm::Expected<DryRun> dryRun(const Report &Found, const Session &Run,
+                              const DryRunOptions &Opts);
 
 } // namespace xfer::driver
 

@@ -1,6 +1,7 @@
-// Puts rehearsed fixes where the options want them, and says what was done.
+// Writes the fixes that passed the dry run to the sources, a diff or an export
+// file, and reports each outcome.
 
-#include "driver/fix/Delivery.h"
+#include "driver/fix/Output.h"
 #include "driver/fix/Diff.h"
 #include "driver/report/Text.h"
 #include "llvm/ADT/StringExtras.h"
@@ -83,8 +84,8 @@ static size_t offsetOf(const Place &Where, SourceTexts &Texts) {
               : 0;
 }
 
-/// In the format of clang-tidy. A fix that cures several warnings goes with the
-/// first.
+/// In the format of clang-tidy. A fix that several warnings share is listed
+/// under the first.
 static void printReplacements(const Report &Found, std::vector<Fix> Fixes,
                               SourceTexts &Texts, raw_ostream &Out) {
   Out << "---\nMainSourceFile: "
@@ -93,7 +94,7 @@ static void printReplacements(const Report &Found, std::vector<Fix> Fixes,
   for (const Warning &Each : Found.Warnings) {
     std::vector<Edit> Edits;
     for (Fix &Next : Fixes)
-      if (Each.Remedy && Each.Remedy->Edits == Next.Edits)
+      if (Each.TheFix && Each.TheFix->Edits == Next.Edits)
         std::swap(Edits, Next.Edits);
     const Finding &What = Each.What;
     Out << "  - DiagnosticName: " << What.Check
@@ -112,8 +113,8 @@ static void printReplacements(const Report &Found, std::vector<Fix> Fixes,
   Out << "...\n";
 }
 
-/// A file that cannot be written does not keep the others from it.
-static bool writeFiles(Rehearsal &Plan) {
+/// Goes on to the other files if one cannot be written.
+static bool writeFiles(DryRun &Plan) {
   bool AllWritable = true;
   for (const auto &[Path, Change] : Plan.Files) {
     Expected<bool> Written = replaceFile(Path, Change);
@@ -130,7 +131,7 @@ static bool writeFiles(Rehearsal &Plan) {
   return AllWritable;
 }
 
-static void printResults(const Report &Found, const Rehearsal &Plan,
+static void printResults(const Report &Found, const DryRun &Plan,
                          StringRef Done, bool Quiet) {
   size_t Count = 0;
   for (const FixResult &Each : Plan.Results) {
@@ -152,13 +153,12 @@ static void printResults(const Report &Found, const Rehearsal &Plan,
            << (Found.Warnings.size() == 1 ? " warning\n" : " warnings\n");
 }
 
-Error deliverFixes(const Report &Found, Session &Run, const FixOptions &Opts,
-                   bool Quiet, function_ref<Expected<Report>(Session &)> Lint) {
-  Expected<Rehearsal> Plan =
-      rehearse(Found, Run,
-               {.Unsafe = Opts.Unsafe,
-                .SeveralRounds = Opts.Apply || Opts.ShowDiff,
-                .Lint = Lint});
+Error outputFixes(const Report &Found, Session &Run, const FixOptions &Opts,
+                  bool Quiet, function_ref<Expected<Report>(Session &)> Lint) {
+  Expected<DryRun> Plan = dryRun(Found, Run,
+                                 {.Unsafe = Opts.Unsafe,
+                                  .SeveralRounds = Opts.Apply || Opts.ShowDiff,
+                                  .Lint = Lint});
   if (!Plan)
     return Plan.takeError();
   if (!Opts.ExportFile.empty())

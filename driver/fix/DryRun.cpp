@@ -2,7 +2,7 @@
 // nothing to do. Each round takes fixes that do not overlap, and keeps those
 // after which the code parses and has just their warnings fewer.
 
-#include "driver/fix/Rehearsal.h"
+#include "driver/fix/DryRun.h"
 #include "driver/fix/Fixes.h"
 #include "driver/io/UnsavedFiles.h"
 
@@ -11,45 +11,47 @@ using namespace llvm;
 namespace xfer::driver {
 namespace {
 
-/// A fix, and the warnings that it is to cure.
+/// A fix, and the warnings that it should remove.
 struct Candidate {
-  const Fix *Remedy;
-  std::vector<const Warning *> Cures;
+  const Fix *TheFix;
+  std::vector<const Warning *> Warnings;
 };
 
-class Rehearser {
+class DryRunner {
 public:
-  Rehearser(const Session &Run, const RehearsalOptions &Opts)
+  DryRunner(const Session &Run, const DryRunOptions &Opts)
       : Opts(Opts), Setup(Run.options()), Disk(Run.fileSystem()) {
     Setup.Lines = {};
     Setup.Loading.OnProgress = nullptr;
   }
 
-  Expected<Rehearsal> run(Report Pending) &&;
+  Expected<DryRun> run(Report Pending) &&;
 
 private:
   using Position = std::tuple<std::string, unsigned, std::string>;
 
   std::vector<Candidate> choose(const Report &Pending);
-  bool isCurrent(const Fix &Remedy);
+  bool isCurrent(const Fix &TheFix);
   Error admit(ArrayRef<Candidate> Batch);
-  StringRef faultOf(const Report &Trial, ArrayRef<Candidate> Applied) const;
+  StringRef reasonToReject(const Report &Trial,
+                           ArrayRef<Candidate> Applied) const;
   FileSystemRef viewWith(ArrayRef<Candidate> Applied) const;
   void commit();
 
   Position positionOf(const Warning &Each) const;
   void record(const Warning &Each, FixResult::Kind Is, StringRef Text);
 
-  const RehearsalOptions &Opts;
+  const DryRunOptions &Opts;
   SessionOptions Setup;
   FileSystemRef Disk;
-  Rehearsal Result;
-  /// For each line of a file up to its last change, the line that it was.
-  std::map<std::string, std::vector<unsigned>> Origins;
-  /// The last word on each warning that is not fixed.
+  DryRun Result;
+  /// The original number of each line of a file, up to its last change.
+  std::map<std::string, std::vector<unsigned>> OriginalLines;
+  /// The latest outcome for each warning that is not fixed.
   std::map<Position, FixResult> Unfixed;
   std::set<Position> Withdrawn;
-  /// The first of each, since a later one would name lines that have moved.
+  /// The first refusal for each warning. A later one would name lines that have
+  /// moved.
   std::map<Position, std::string> Refusals;
 
   /// The round so far, and the findings before and after it.
@@ -75,15 +77,16 @@ static bool overlap(const Fix &One, const Fix &Other) {
 static std::vector<Edit> editsOf(ArrayRef<Candidate> Fixes) {
   std::vector<Edit> Edits;
   for (const Candidate &Each : Fixes)
-    append_range(Edits, Each.Remedy->Edits);
+    append_range(Edits, Each.TheFix->Edits);
   std::ranges::sort(Edits, std::greater(), &Edit::Offset);
   return Edits;
 }
 
-Rehearser::Position Rehearser::positionOf(const Warning &Each) const {
+DryRunner::Position DryRunner::positionOf(const Warning &Each) const {
   const Place &Where = Each.What.Where;
   unsigned Line = Where.Line;
-  if (auto Known = Origins.find(Where.File); Known != Origins.end()) {
+  if (auto Known = OriginalLines.find(Where.File);
+      Known != OriginalLines.end()) {
     ArrayRef<unsigned> Lines = Known->second;
     Line = Line < Lines.size() ? Lines[Line]
                                : Lines.back() + 1 + (Line - Lines.size());
@@ -91,21 +94,21 @@ Rehearser::Position Rehearser::positionOf(const Warning &Each) const {
   return {Where.File, Line, Each.What.Check};
 }
 
-void Rehearser::record(const Warning &Each, FixResult::Kind Is,
+void DryRunner::record(const Warning &Each, FixResult::Kind Is,
                        StringRef Text) {
   Position Where = positionOf(Each);
   FixResult Next{Is, std::get<0>(Where), std::get<1>(Where), Text.str()};
   if (Is == FixResult::Kind::Applied) {
     Unfixed.erase(Where);
-    Next.EditedFile = Each.Remedy->Edits.front().Where.File;
+    Next.EditedFile = Each.TheFix->Edits.front().Where.File;
     Result.Results.push_back(std::move(Next));
   } else {
     Unfixed.insert_or_assign(Where, std::move(Next));
   }
 }
 
-bool Rehearser::isCurrent(const Fix &Remedy) {
-  return all_of(Remedy.Edits, [&](const Edit &Each) {
+bool DryRunner::isCurrent(const Fix &TheFix) {
+  return all_of(TheFix.Edits, [&](const Edit &Each) {
     auto [Known, IsNew] = Result.Files.try_emplace(Each.Where.File);
     ChangedFile &File = Known->second;
     if (IsNew)
@@ -115,7 +118,7 @@ bool Rehearser::isCurrent(const Fix &Remedy) {
   });
 }
 
-std::vector<Candidate> Rehearser::choose(const Report &Pending) {
+std::vector<Candidate> DryRunner::choose(const Report &Pending) {
   std::vector<Candidate> Chosen;
   for (const Warning &Each : Pending.Warnings) {
     if (!Each.What.RequestedFix || Withdrawn.contains(positionOf(Each)))
@@ -123,27 +126,26 @@ std::vector<Candidate> Rehearser::choose(const Report &Pending) {
     auto Skip = [&](StringRef Why) {
       record(Each, FixResult::Kind::Skipped, Why);
     };
-    auto Rival = find_if(Chosen, [&](const Candidate &Other) {
-      return Each.Remedy && overlap(*Other.Remedy, *Each.Remedy);
+    auto Overlapping = find_if(Chosen, [&](const Candidate &Other) {
+      return Each.TheFix && overlap(*Other.TheFix, *Each.TheFix);
     });
-    if (!Each.Remedy)
-      Skip(Refusals.try_emplace(positionOf(Each), Each.WhyNoRemedy)
-               .first->second);
-    else if (!Each.Remedy->IsSafe && !Opts.Unsafe)
-      record(Each, FixResult::Kind::Unsafe, Each.Remedy->Title);
-    else if (!isCurrent(*Each.Remedy))
+    if (!Each.TheFix)
+      Skip(Refusals.try_emplace(positionOf(Each), Each.WhyNoFix).first->second);
+    else if (!Each.TheFix->IsSafe && !Opts.Unsafe)
+      record(Each, FixResult::Kind::Unsafe, Each.TheFix->Title);
+    else if (!isCurrent(*Each.TheFix))
       Skip("the file has changed since it was read");
-    else if (Rival == Chosen.end())
-      Chosen.push_back({&*Each.Remedy, {&Each}});
-    else if (Rival->Remedy->Edits == Each.Remedy->Edits)
-      Rival->Cures.push_back(&Each);
+    else if (Overlapping == Chosen.end())
+      Chosen.push_back({&*Each.TheFix, {&Each}});
+    else if (Overlapping->TheFix->Edits == Each.TheFix->Edits)
+      Overlapping->Warnings.push_back(&Each);
     else
       Skip("its fix overlaps another; run again once that is applied");
   }
   return Chosen;
 }
 
-FileSystemRef Rehearser::viewWith(ArrayRef<Candidate> Applied) const {
+FileSystemRef DryRunner::viewWith(ArrayRef<Candidate> Applied) const {
   std::map<std::string, ChangedFile> Files = Result.Files;
   for (const Edit &Each : editsOf(Applied))
     Files[Each.Where.File].After.replace(Each.Offset, Each.Length, Each.Text);
@@ -154,8 +156,8 @@ FileSystemRef Rehearser::viewWith(ArrayRef<Candidate> Applied) const {
   return View;
 }
 
-StringRef Rehearser::faultOf(const Report &Trial,
-                             ArrayRef<Candidate> Applied) const {
+StringRef DryRunner::reasonToReject(const Report &Trial,
+                                    ArrayRef<Candidate> Applied) const {
   auto Errors = [](const Report &Run) {
     return Run.Broken.size() + Run.Failures.size() + Run.BadComments.size();
   };
@@ -168,7 +170,7 @@ StringRef Rehearser::faultOf(const Report &Trial,
   for (const Warning &Each : Before.Warnings)
     ++Count(Each);
   for (const Candidate &Next : Applied)
-    for (const Warning *Each : Next.Cures)
+    for (const Warning *Each : Next.Warnings)
       --Count(*Each);
   for (const Warning &Each : Trial.Warnings)
     if (--Count(Each) < 0)
@@ -176,21 +178,21 @@ StringRef Rehearser::faultOf(const Report &Trial,
   return "";
 }
 
-/// Halves a batch that fails, until the fixes to blame stand alone.
-Error Rehearser::admit(ArrayRef<Candidate> Batch) {
+/// Bisects a batch that fails, to find the fixes that cause the failure.
+Error DryRunner::admit(ArrayRef<Candidate> Batch) {
   std::vector<Candidate> Together = Admitted;
   append_range(Together, Batch);
   Session Stage(Setup, viewWith(Together));
   Expected<Report> Trial = Opts.Lint(Stage);
   if (!Trial)
     return Trial.takeError();
-  StringRef Fault = faultOf(*Trial, Together);
-  if (Fault.empty()) {
+  StringRef Rejection = reasonToReject(*Trial, Together);
+  if (Rejection.empty()) {
     Admitted = std::move(Together);
     After = std::move(*Trial);
   } else if (Batch.size() == 1) {
-    for (const Warning *Each : Batch[0].Cures) {
-      record(*Each, FixResult::Kind::Skipped, Fault);
+    for (const Warning *Each : Batch[0].Warnings) {
+      record(*Each, FixResult::Kind::Skipped, Rejection);
       Withdrawn.insert(positionOf(*Each));
     }
   } else {
@@ -201,17 +203,17 @@ Error Rehearser::admit(ArrayRef<Candidate> Batch) {
   return Error::success();
 }
 
-void Rehearser::commit() {
+void DryRunner::commit() {
   for (const Candidate &Next : Admitted) {
-    if (Origins.empty())
-      Result.FirstRound.push_back(*Next.Remedy);
-    for (const Warning *Each : Next.Cures)
-      record(*Each, FixResult::Kind::Applied, Next.Remedy->Title);
+    if (OriginalLines.empty())
+      Result.FirstRound.push_back(*Next.TheFix);
+    for (const Warning *Each : Next.Warnings)
+      record(*Each, FixResult::Kind::Applied, Next.TheFix->Title);
   }
   for (const Edit &Each : editsOf(Admitted)) {
     const Place &Where = Each.Where;
     Result.Files[Where.File].After.replace(Each.Offset, Each.Length, Each.Text);
-    std::vector<unsigned> &Lines = Origins[Where.File];
+    std::vector<unsigned> &Lines = OriginalLines[Where.File];
     while (Lines.size() <= Where.EndLine)
       Lines.push_back(Lines.empty() ? 0 : Lines.back() + 1);
     auto Rest =
@@ -222,7 +224,7 @@ void Rehearser::commit() {
   Before = After;
 }
 
-Expected<Rehearsal> Rehearser::run(Report Pending) && {
+Expected<DryRun> DryRunner::run(Report Pending) && {
   std::vector<Candidate> Batch = choose(Pending);
   if (Session Stage(Setup, Disk); !Batch.empty())
     if (Error Failure = Opts.Lint(Stage).moveInto(Before))
@@ -237,7 +239,7 @@ Expected<Rehearsal> Rehearser::run(Report Pending) && {
       commit();
       if (!Repeats)
         break;
-      // A warning that is gone needs no excuse.
+      // Forget the outcomes of this round: their warnings may be gone.
       std::erase_if(Unfixed, [&](const auto &Each) {
         return !Withdrawn.contains(Each.first);
       });
@@ -258,9 +260,9 @@ Expected<Rehearsal> Rehearser::run(Report Pending) && {
   return std::move(Result);
 }
 
-Expected<Rehearsal> rehearse(const Report &Found, const Session &Run,
-                             const RehearsalOptions &Opts) {
-  return Rehearser(Run, Opts).run(Found);
+Expected<DryRun> dryRun(const Report &Found, const Session &Run,
+                        const DryRunOptions &Opts) {
+  return DryRunner(Run, Opts).run(Found);
 }
 
 } // namespace xfer::driver
