@@ -5,6 +5,8 @@ project(xfer-tidy VERSION 0.1.0 LANGUAGES C CXX
 option(XFER_BUILD_LINTER "Build xfer-tidy, which needs LLVM and Clang 22" ON)
 option(XFER_BUILD_VERIFY "Build runtime-verify" ON)
 option(XFER_BUILD_TESTS "Build the tests" ON)
+option(XFER_ASSERTIONS "Check the invariants of the analysis in any build type"
+  ${XFER_BUILD_TESTS})
 option(XFER_WERROR "Treat compiler warnings as errors" OFF)
 
 include(GNUInstallDirs)

@@ -24,3 +24,10 @@ add_library(xfer-checks STATIC
   Wording.cpp
   WrongDirection.cpp)
 target_link_libraries(xfer-checks PUBLIC xfer-cuda)
+
+# Not the lowering: Clang's own assertions need not hold on code with errors.
+if(XFER_ASSERTIONS)
+  foreach(target xfer-link xfer-symbolic xfer-engine xfer-cuda xfer-checks)
+    target_compile_options(${target} PRIVATE -UNDEBUG)
+  endforeach()
+endif()

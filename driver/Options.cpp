@@ -97,6 +97,14 @@ static std::vector<Option> optionTable(Options &O) {
     return std::chrono::seconds(*Count);
   };
 
+  auto DumpState = [&](StringRef Word) {
+    auto [File, Line] = Word.rsplit(':');
+    O.Action = Task::DumpState;
+    O.LineToDump.first = File;
+    return Line.empty() ? createStringError("'" + Word + "' is not FILE:LINE")
+                        : parseCount(Line).moveInto(O.LineToDump.second);
+  };
+
   return {
       heading("What to parse"),
       {"-p", "DIR",
@@ -185,6 +193,9 @@ static std::vector<Option> optionTable(Options &O) {
       {"--dump-config", "", "print the config in force",
        task(O, Task::DumpConfig)},
       {"--dump-ir", "", "print what the analysis sees", task(O, Task::DumpIR)},
+      {"--dump-facts", "", "print what it tells the checks",
+       task(O, Task::DumpFacts)},
+      {"--dump-state", "FILE:LINE", "print what it knows at a line", DumpState},
       {"--help", "", "print this", task(O, Task::Help)},
       {"--version", "", "print the version", task(O, Task::Version)},
   };

@@ -14,6 +14,8 @@ struct Options {
     WriteBaseline,
     Serve,
     DumpIR,
+    DumpFacts,
+    DumpState,
     EmitFacts,
     DumpConfig,
     ListChecks,
@@ -43,6 +45,7 @@ struct Options {
   uint64_t CacheBytes = uint64_t(2) << 30;
 
   std::string CheckToExplain;
+  std::pair<std::string, unsigned> LineToDump;
   std::string FactsFile, Depfile;
 };
 

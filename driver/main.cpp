@@ -1,5 +1,7 @@
 // xfer-tidy: carries out the task that the command line names.
 
+#include "checks/analysis/cuda/Analysis.h"
+#include "checks/analysis/cuda/FactsPrinter.h"
 #include "checks/analysis/ir/Printer.h"
 #include "driver/Options.h"
 #include "driver/config/CheckFilter.h"
@@ -176,18 +178,34 @@ static Expected<ExitStatus> acceptFindings(const Options &Opts, Session &Run) {
   return Clean;
 }
 
-static Expected<ExitStatus> dumpIR(const Options &Opts, Session &Run) {
+/// Prints what one stage of the analysis makes of the files.
+static Expected<ExitStatus> dump(const Options &Opts, Session &Run) {
   Expected<Selection> Files = Run.project().select(Opts.Paths);
   if (!Files)
     return Files.takeError();
   std::vector<Unit> Units = Run.load(*Files);
-  for (const Unit &Each : Units) {
-    std::string Text;
-    if (raw_string_ostream Out(Text); Each.IR)
-      ir::print(*Each.IR, Out);
-    for (StringRef Rest = Text; !Rest.empty(); Rest = Rest.split('\n').second)
-      outs() << printable(Rest.split('\n').first) << '\n';
+  std::vector<const ir::Module *> Modules;
+  for (const Unit &Each : Units)
+    if (Each.IR)
+      Modules.push_back(&*Each.IR);
+
+  std::string Text;
+  raw_string_ostream Out(Text);
+  if (Opts.Action == Options::Task::DumpIR) {
+    for (const ir::Module *Each : Modules)
+      ir::print(*Each, Out);
+  } else if (Opts.Action == Options::Task::DumpFacts) {
+    analysis::print(analysis::analyse(Modules), Out);
+  } else {
+    const auto &[File, Line] = Opts.LineToDump;
+    analysis::Probe Watch{realPath(*Run.fileSystem(), File), Line, Out};
+    analysis::analyse(Modules, &Watch);
+    if (Text.empty())
+      return createStringError("no path of the analysis runs code at " + File +
+                               ":" + Twine(Line));
   }
+  for (StringRef Rest = Text; !Rest.empty(); Rest = Rest.split('\n').second)
+    outs() << printable(Rest.split('\n').first) << '\n';
   return finishRun(Opts, Run, Run.startReport(*Files, Units));
 }
 
@@ -237,7 +255,9 @@ static Expected<ExitStatus> run(ArrayRef<const char *> Words) {
     // The protocol asks for status 1 after an `exit` with no `shutdown`.
     return serveEditor(Opts->Session, Opts->Limits) ? Clean : HasFindings;
   case Options::Task::DumpIR:
-    return InSession(dumpIR, forParsing(*Opts));
+  case Options::Task::DumpFacts:
+  case Options::Task::DumpState:
+    return InSession(dump, forParsing(*Opts));
   case Options::Task::EmitFacts:
     return InSession(emitFacts, forParsing(*Opts));
   case Options::Task::DumpConfig:

@@ -9,8 +9,6 @@
 
 namespace xfer::analysis {
 
-struct Probe;
-
 /// The result does not depend on the order of \p Modules, and refers to them:
 /// they must outlive it.
 Facts analyse(llvm::ArrayRef<const ir::Module *> Modules,

@@ -31,13 +31,14 @@ public:
                   : Both.pickCondition(Mine, Theirs));
   }
 
-  /// Leaves alone what the loop allocated, which is new in each iteration.
+  /// Leaves alone the objects that are new in each iteration.
   bool widen(const ObjectValues &Back, Widening &Guess) {
     bool Changed = false;
     Value Zero = Guess.values().Zero;
     for (auto [Id, Mine, Theirs] : differences(Back))
       if (Value Head = Mine ? Mine : Zero;
-          !Guess.isFromLoop(Id) && Guess.widen(Head, Theirs ? Theirs : Zero)) {
+          !Guess.isPerIteration(Id) &&
+          Guess.widen(Head, Theirs ? Theirs : Zero)) {
         set(Id, Head);
         Changed = true;
       }

@@ -15,8 +15,9 @@ void LifetimeState::join(const LifetimeState &Other, Joiner &Both) {
 bool LifetimeState::widen(const LifetimeState &Back, Widening &Guess) {
   for (ObjectId Id : Guess.carried())
     Allocated.set(Id, Guess.values().One);
-  // What an iteration releases of the rest is another element each time.
-  return Allocated.widen(Back.Allocated, Guess) || !Guess.carried().empty();
+  bool Changed = Allocated.widen(Back.Allocated, Guess);
+  Changed |= Released.widen(Back.Released, Guess);
+  return Changed || !Guess.carried().empty();
 }
 
 void LifetimeState::print(Printer &Out) const {

@@ -31,7 +31,7 @@ bool StagingState::widen(const StagingState &Back, Widening &Guess) {
   auto Before = Downloads;
   Before.compare(Back.Downloads, [&](ObjectId Id, const auto *Mine,
                                      const auto *Theirs) {
-    if (Mine && !Guess.isFromLoop(Id))
+    if (Mine && !Guess.isPerIteration(Id))
       Changed |= widenTraces(Downloads.edit(Id),
                              Theirs ? *Theirs : std::vector<Download>(), Guess);
   });

@@ -5,6 +5,7 @@
 
 #include "checks/analysis/link/Program.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Support/raw_ostream.h"
 
 namespace xfer::analysis {
 
@@ -12,6 +13,14 @@ struct Statistics {
   uint64_t Programs = 0, Starts = 0, Steps = 0;
   /// Calls that were treated as unknown code, by the reason.
   uint64_t RecursionCuts = 0, BudgetCuts = 0;
+};
+
+/// Asks for the state each time that a path comes to a line.
+struct Probe {
+  /// As in a Place.
+  std::string File;
+  unsigned Line;
+  llvm::raw_ostream &Out;
 };
 
 struct Exploration {

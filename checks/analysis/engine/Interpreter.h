@@ -9,14 +9,6 @@
 
 namespace xfer::analysis {
 
-/// Asks for the state each time that a path comes to a line.
-struct Probe {
-  /// As in a Place.
-  std::string File;
-  unsigned Line;
-  llvm::raw_ostream &Out;
-};
-
 class Interpreter {
 public:
   Interpreter(Machine &M, Exploration &Shared, const Probe *Watch = nullptr);

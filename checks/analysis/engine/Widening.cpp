@@ -13,6 +13,10 @@ bool Widening::isFromLoop(ObjectId Id) const {
   return Id >= FirstObject && H[Id].Is == Object::Kind::Heap;
 }
 
+bool Widening::isPerIteration(ObjectId Id) const {
+  return isFromLoop(Id) || H[Id].Base->Birth > Start;
+}
+
 Value Widening::loosen(const Memory &S, Value Head, Value Next) {
   auto Wildcard = [&](uint8_t Traits) {
     Value Any = A.unknown(IsImprecise | Traits);

@@ -34,8 +34,8 @@ public:
   /// Makes \p Condition hold only right after the first iteration. Returns
   /// whether it held in others.
   bool confineToSecondIteration(Value &Condition);
-  /// Whether the loop allocated it.
-  bool isFromLoop(ObjectId Id) const;
+  /// Whether it stands for another object in each iteration.
+  bool isPerIteration(ObjectId Id) const;
   /// What the last pass allocated, and the new guess has at its top.
   llvm::ArrayRef<ObjectId> carried() const { return Carried; }
 
@@ -48,6 +48,7 @@ private:
   Value guessCell(const Memory &S, Value Before, const Cell &After);
   bool covers(const Memory &S, Value Head, Value Next);
   Value loosen(const Memory &S, Value Head, Value Next);
+  bool isFromLoop(ObjectId Id) const;
   bool widenMemory(Memory &Head, const Memory &Back);
 
   Algebra &A;

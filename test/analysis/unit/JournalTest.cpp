@@ -32,5 +32,5 @@ TEST(JournalDeathTest, RefusesToEndInsideAPass) {
   Journal Output;
   Log<int> Numbers(Output);
   Output.beginPass();
-  EXPECT_DEBUG_DEATH(Numbers.take(), "a pass is still open");
+  EXPECT_DEATH(Numbers.take(), "a pass is still open");
 }
