@@ -3,6 +3,7 @@
 #include "driver/parse/Actions.h"
 #include "checks/analysis/ir/Serialization.h"
 #include "checks/analysis/lower/Lower.h"
+#include "checks/analysis/lower/models/Models.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Lex/HeaderSearch.h"
@@ -41,12 +42,14 @@ public:
       : Opts(Opts), IR(IR) {}
 
   bool shouldSkipFunctionBody(Decl *D) override {
-    return lower::canSkipBody(*D);
+    return lower::builtinModels().canSkipBody(*D);
   }
 
   void HandleTranslationUnit(ASTContext &Context) override {
     llvm::raw_string_ostream Out(IR);
-    ir::write(lower::lowerTranslationUnit(Context, Opts), Out);
+    ir::write(
+        lower::lowerTranslationUnit(Context, lower::builtinModels(), Opts),
+        Out);
   }
 
 private:
@@ -81,7 +84,7 @@ public:
         Result(Result) {}
 
   bool shouldSkipFunctionBody(Decl *D) override {
-    return lower::canSkipBody(*D);
+    return lower::builtinModels().canSkipBody(*D);
   }
 
   void HandleTranslationUnit(ASTContext &Context) override {

@@ -7,4 +7,4 @@ add_library(xfer-parse STATIC
   Launches.cpp
   Parser.cpp)
 target_link_libraries(xfer-parse
-  PUBLIC xfer-command xfer-version xfer-checks xfer-lower xfer-clang)
+  PUBLIC xfer-command xfer-version xfer-checks xfer-models xfer-clang)

@@ -3,6 +3,7 @@
 
 #include "checks/analysis/cuda/Analysis.h"
 #include "checks/analysis/lower/Lower.h"
+#include "checks/analysis/lower/models/Models.h"
 #include "clang-tidy/ClangTidyCheck.h"
 #include "clang-tidy/ClangTidyModule.h"
 #include "driver/config/Config.h"
@@ -130,7 +131,8 @@ llvm::Error UnitAnalysis::analyse(ASTContext &AST) {
   MainRules = &*Rules;
   if (!Rules->excludes(File))
     llvm::thread(StackBytes, [&] {
-      IR = lower::lowerTranslationUnit(AST, {.Wrappers = Rules->Wrappers});
+      IR = lower::lowerTranslationUnit(AST, lower::builtinModels(),
+                                       {.Wrappers = Rules->Wrappers});
       Program = analysis::analyse({&IR});
     }).join();
   return llvm::Error::success();

@@ -10,13 +10,15 @@ function(digest result)
   set(${result} ${hash} PARENT_SCOPE)
 endfunction()
 
-# Of the lowering, only the choice of bodies to skip reaches a header.
-foreach(path IN LISTS LOWERING)
-  file(STRINGS ${path} skips_bodies REGEX "^bool canSkipBody")
-  if(skips_bodies)
-    list(APPEND PARSER ${path})
-  endif()
-endforeach()
+# Of the lowering, only the choice of bodies to skip affects a precompiled
+# header. The registry makes it, from the namespaces that the models claim.
+set(skipping ${LOWERING})
+list(FILTER skipping INCLUDE REGEX "/(ModelRegistry\\.cpp|Models\\.def)$")
+list(LENGTH skipping count)
+if(NOT count EQUAL 2)
+  message(FATAL_ERROR "cannot find the files that decide which bodies are skipped")
+endif()
+list(APPEND PARSER ${skipping})
 digest(parser ${PARSER})
 digest(lowering ${PARSER} ${LOWERING})
 digest(analysis ${PARSER} ${ANALYSIS})

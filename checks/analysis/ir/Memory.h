@@ -1,4 +1,4 @@
-// The words for memory and copies that every stage shares.
+// The kinds of memory and of copies, which every stage shares.
 
 #ifndef XFER_CHECKS_ANALYSIS_IR_MEMORY_H
 #define XFER_CHECKS_ANALYSIS_IR_MEMORY_H
@@ -18,7 +18,7 @@ enum class Allocator : uint8_t {
   /// A standard container, string or smart pointer with the stock allocator.
   Container,
   AnonymousMap,
-  /// Or any other mapping whose pages are there already.
+  /// A mapped file, or any mapping whose pages are already faulted in.
   FileMap,
   Pinned,
   Managed,
@@ -29,7 +29,7 @@ enum class Allocator : uint8_t {
   Event,
 };
 
-/// What a copy says of its two sides. All but the last are `cudaMemcpyKind`.
+/// The stated direction of a copy, numbered like `cudaMemcpyKind`.
 enum class Direction : uint8_t {
   HostToHost,
   HostToDevice,

@@ -4,6 +4,7 @@
 #ifndef XFER_CHECKS_ANALYSIS_IR_MODULE_H
 #define XFER_CHECKS_ANALYSIS_IR_MODULE_H
 
+#include "checks/analysis/ir/Behavior.h"
 #include "checks/analysis/ir/Memory.h"
 #include "checks/analysis/ir/Place.h"
 #include <cstdint>
@@ -45,8 +46,8 @@ struct Operand {
   };
 
   Kind Is = Kind::None;
-  /// For an argument, what a callee without a body may do with it: whether it
-  /// may only read through it, and how many bytes it reaches (0 for any).
+  /// For an argument of a callee with no body: whether the callee can only read
+  /// through it, and how many bytes it can reach (0 for any number).
   bool ReadOnly = false;
   uint32_t Extent = 0;
   int64_t Value = 0;
@@ -75,12 +76,15 @@ enum Flag : uint16_t {
   Zeroes = 1 << 4,
   /// Copy: it is queued on a stream, and the call may return first.
   Async = 1 << 5,
-  /// Copy: its bytes do not lie next to each other.
+  /// Copy: its bytes are not contiguous.
   Strided = 1 << 6,
-  /// Access: it brings the pages in, and changes no integer or pointer.
+  /// Access: it faults the pages in, and changes no integer or pointer.
   Touches = 1 << 7,
   /// Load: if the program has threads, another may have changed the value.
   Contended = 1 << 8,
+  /// Allocate, Release: temporary memory of a library's algorithm, which the
+  /// user never sees.
+  Scratch = 1 << 9,
 };
 
 constexpr uint32_t NoResult = UINT32_MAX;
@@ -90,6 +94,8 @@ struct Instruction {
   /// Allocate, Release, Describe, EnablePeer: the kind of memory.
   Allocator Memory = Allocator::Unknown;
   uint16_t Flags = 0;
+  /// Method: what the method may do if the object's class is not known.
+  Behavior May = Behavior::None;
   /// The temp that it defines.
   uint32_t Result = NoResult;
   /// The API function, field or method.
@@ -100,6 +106,7 @@ struct Instruction {
   std::vector<Operand> Operands;
 
   bool has(Flag Bit) const { return (Flags & Bit) != 0; }
+  bool may(Behavior Bit) const { return any(May & Bit); }
 };
 
 /// The operands of Op::Copy.
@@ -120,7 +127,7 @@ struct Block {
 /// Blocks stand in source order, so a loop is a run of them, and the only edges
 /// that lead backwards go to the header of a loop around them.
 struct Loop {
-  /// The test is [Header, Body), and the rest is [Body, End).
+  /// The blocks of the test are [Header, Body), and the others [Body, End).
   uint32_t Header = 0, Body = 0, End = 0;
   /// The variables that live for one iteration.
   uint32_t FirstSlot = 0, EndSlot = 0;
@@ -140,8 +147,7 @@ struct Slot {
 /// Objects travel by address. The arguments of a call are the place for a
 /// returned object, then `this`, then the parameters.
 struct Function {
-  /// If this is a variable, it is a constant, and the function gives it its
-  /// value.
+  /// The function's own symbol, or a constant variable that it initialises.
   uint32_t Symbol = 0;
   /// For each parameter, whether it is a pointer. They are the first temps.
   std::vector<uint8_t> Parameters;
@@ -157,9 +163,8 @@ struct Method {
   uint32_t Symbol = 0;
 };
 
-/// The names of the functions that stand for library code with no model: for an
-/// atomic operation or a volatile read, for code that moves a container's
-/// elements about, and for the rest.
+/// The names of the placeholders for library code: one that signals threads,
+/// one that reorders elements, and one with no Behavior.
 constexpr std::string_view AtomicCode = "<atomic>",
                            ReorderingCode = "<reorder>",
                            PlainCode = "<library>";
@@ -169,7 +174,7 @@ struct Symbol {
     Function,
     /// A function from a system header.
     LibraryFunction,
-    /// One of those that may queue or await work on a device.
+    /// A library function that may queue or await work on a device.
     GpuLibraryFunction,
     /// The function that initialises the module's globals.
     Initializer,
@@ -179,20 +184,24 @@ struct Symbol {
   };
 
   Kind Is = Kind::Function;
-  /// What other modules know it by; none if they cannot.
+  /// The mangled name, or none if it has internal linkage.
   StringId LinkName = 0;
-  /// What the user knows it by.
+  /// The qualified name, for messages.
   StringId Name = 0;
   SpanId Where = 0;
   bool Defined = false;
   /// Several modules of one program may define it, as with `inline`.
   bool Shared = false;
+  /// For a function: what it may do where its body is not followed.
+  Behavior May = Behavior::None;
   /// For a variable: Static, Device or Managed.
   Allocator Memory = Allocator::Unknown;
   uint64_t Size = 0;
-  /// The first value of an integer variable.
+  /// The initial value of an integer variable.
   std::optional<int64_t> Initial;
   std::vector<Method> Methods;
+
+  bool may(Behavior Bit) const { return any(May & Bit); }
 };
 
 struct Module {

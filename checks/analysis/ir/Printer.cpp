@@ -17,9 +17,13 @@ constexpr StringLiteral AllocatorNames[] = {
     "",          "stack",     "static",        "malloc",   "new",
     "new-array", "container", "anonymous-map", "file-map", "pinned",
     "managed",   "device",    "pool",          "stream",   "event"};
-constexpr StringLiteral FlagNames[] = {"pointer", "steps",   "reads",
-                                       "writes",  "zeroes",  "async",
-                                       "strided", "touches", "contended"};
+constexpr StringLiteral FlagNames[] = {
+    "pointer", "steps",   "reads",   "writes",    "zeroes",
+    "async",   "strided", "touches", "contended", "scratch"};
+constexpr StringLiteral BehaviorNames[] = {
+    "inspects-pointer", "inserts",     "looks-up",  "starts-thread",
+    "reorders",         "waits",       "registers", "changes-device",
+    "signals-threads",  "enables-peer"};
 
 namespace {
 
@@ -57,6 +61,23 @@ private:
     Out << '\n';
   }
 
+  Behavior behaviorOf(const Instruction &I) const {
+    bool CallsSymbol =
+        I.Code == Op::Call && I.Operands[0].Is == Operand::Kind::Symbol;
+    return CallsSymbol ? M.Symbols[I.Operands[0].Value].May : I.May;
+  }
+
+  void behavior(Behavior May) {
+    if (!any(May))
+      return;
+    Out << " may(";
+    ListSeparator Comma;
+    for (auto [Bit, Name] : enumerate(BehaviorNames))
+      if (to_underlying(May) >> Bit & 1)
+        Out << Comma << Name;
+    Out << ')';
+  }
+
   void instruction(const Instruction &I) {
     Out << "  ";
     if (I.Result != NoResult)
@@ -75,6 +96,7 @@ private:
       text(I.Name);
       Out << '"';
     }
+    behavior(behaviorOf(I));
     line(I.Where);
   }
 

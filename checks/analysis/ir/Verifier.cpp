@@ -12,6 +12,10 @@ constexpr unsigned FewestOperands[] = {
 #include "checks/analysis/ir/Opcodes.def"
 };
 
+static bool isValid(Behavior May) {
+  return to_underlying(May) <= to_underlying(~Behavior::None);
+}
+
 static bool isValid(const Module &M, StringId Name, SpanId Where) {
   return Name < M.Strings.size() && Where < M.Spans.size();
 }
@@ -36,7 +40,7 @@ static bool isValid(const Module &M, const Function &F, const Operand &O) {
 }
 
 static bool isValid(const Module &M, const Function &F, const Instruction &I) {
-  if (I.Code > Op::Stop || I.Memory > Allocator::Event ||
+  if (I.Code > Op::Stop || I.Memory > Allocator::Event || !isValid(I.May) ||
       I.Operands.size() < FewestOperands[static_cast<size_t>(I.Code)] ||
       (I.Result != NoResult && I.Result >= F.Temps) ||
       !isValid(M, I.Name, I.Where) || I.InMacro >= M.Spans.size())
@@ -87,7 +91,8 @@ static bool isValid(const Module &M, const Function &F) {
 
 static bool isValid(const Module &M, const Symbol &S) {
   return S.Is <= Symbol::Kind::ClassTable && S.Memory <= Allocator::Event &&
-         S.LinkName < M.Strings.size() && isValid(M, S.Name, S.Where) &&
+         isValid(S.May) && S.LinkName < M.Strings.size() &&
+         isValid(M, S.Name, S.Where) &&
          all_of(
              S.Methods,
              [&](const Method &Entry) {

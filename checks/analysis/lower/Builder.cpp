@@ -43,7 +43,7 @@ bool Builder::isTerminated() const {
 void Builder::emit(ir::Instruction I) {
   if (isTerminated())
     place(label());
-  // No message points at arithmetic or at a jump.
+  // Arithmetic and jumps get no place, since no message refers to them.
   if (I.Code > Op::Field && I.Code < Op::Jump) {
     I.Where = Where;
     I.InMacro = InMacro;
@@ -115,7 +115,7 @@ void Builder::loop(ir::SpanId Written, bool Counted,
              .FirstSlot = static_cast<uint32_t>(F.Slots.size()),
              .Counted = Counted,
              .Where = Written};
-  // A block of its own keeps a nested loop from sharing the header.
+  // The body starts a new block, so that a nested loop has its own header.
   Label Start = label();
   if (Test)
     branch(Test(), Start, Exit);
@@ -184,7 +184,8 @@ void Builder::findGotoLoops() {
   }
 }
 
-/// Reads and writes of a float say nothing unless its address goes somewhere.
+/// Drops the accesses to slots, such as a float's, whose address has no other
+/// use.
 void Builder::dropPrivateAccesses() {
   BitVector Exposed(F.Slots.size());
   for (const ir::Block &Block : F.Blocks)
@@ -210,7 +211,7 @@ ir::Function Builder::finish(uint32_t Symbol) && {
         O.Value = BlockOfLabel[O.Value];
         Lost |= O.Value == Unplaced;
       }
-    // Only code with errors jumps to a label that it does not have.
+    // A jump to an undeclared label, in code with errors, ends the path.
     if (Lost)
       Last = {.Code = Op::Stop};
   }

@@ -15,7 +15,7 @@ inline Operand constant(int64_t Number) { return Operand::constant(Number); }
 
 class Builder {
 public:
-  /// A block that may be jumped to before it has its place.
+  /// A block that may be jumped to before it is placed.
   using Label = uint32_t;
 
   Builder();
@@ -67,7 +67,7 @@ public:
   using Code = llvm::function_ref<void()>;
   void when(Operand Condition, Code Then, Code Else = nullptr);
   /// `while (Test()) Body(Exit)`, and with no test a loop that only a jump to
-  /// `Exit` leaves. The loop stands at \p Written.
+  /// `Exit` leaves. \p Written is its place.
   void loop(ir::SpanId Written, bool Counted,
             llvm::function_ref<Operand()> Test,
             llvm::function_ref<void(Label Exit)> Body);
@@ -88,7 +88,7 @@ private:
 
   ir::Function F;
   std::vector<uint32_t> BlockOfLabel;
-  /// Where each label's block was placed, for the loops that `goto` makes.
+  /// The source place of each block, for the loops that `goto` makes.
   std::vector<ir::SpanId> BlockSpans;
 };
 

@@ -1,22 +1,25 @@
 add_library(xfer-lower STATIC
-  Algorithms.cpp
-  ApiCalls.cpp
-  ApiTable.cpp
+  ApiCall.cpp
   Builder.cpp
-  Callables.cpp
-  Calls.cpp
-  Expressions.cpp
-  Iterators.cpp
-  Library.cpp
+  CallLowering.cpp
+  ExpressionLowering.cpp
+  LibraryModel.cpp
+  MemoryLowering.cpp
+  ModelRegistry.cpp
   ModuleLowering.cpp
-  Objects.cpp
+  NameGuesses.cpp
+  Names.cpp
+  ObjectLowering.cpp
   OpenMP.cpp
   Overloads.cpp
-  Sequences.cpp
-  SmartPointers.cpp
-  Statements.cpp)
+  StatementLowering.cpp
+  Thunks.cpp
+  Types.cpp
+  Wrapper.cpp)
 target_link_libraries(xfer-lower PUBLIC xfer-ir xfer-clang)
 xfer_precompile(xfer-lower <clang/AST/ASTContext.h> <clang/AST/ExprCXX.h>)
-# They use the namespace llvm and the others clang, and both have a StringLiteral.
-set_source_files_properties(ApiTable.cpp Builder.cpp PROPERTIES
+# It uses the namespace llvm and the others clang, and both have a StringLiteral.
+set_source_files_properties(Builder.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_subdirectory(models)

@@ -9,26 +9,24 @@
 
 namespace clang {
 class ASTContext;
-class Decl;
 } // namespace clang
 
 namespace xfer::lower {
 
+class ModelRegistry;
+
 struct Options {
   std::vector<Wrapper> Wrappers;
-  /// The precompiled header holds system headers alone, so its declarations
-  /// need not be loaded to find the user's functions.
+  /// Whether the precompiled header holds only system headers. Its declarations
+  /// then need not be loaded to find the user's functions.
   bool SkipPrecompiled = false;
 };
 
 /// Lowers every host function that the user wrote. The AST may hold errors, and
 /// may have been parsed with or without OpenMP.
 ir::Module lowerTranslationUnit(clang::ASTContext &Context,
+                                const ModelRegistry &Models,
                                 const Options &Opts);
-
-/// Whether the parser may skip the body of \p Function without changing the
-/// IR: the answer to `ASTConsumer::shouldSkipFunctionBody`.
-bool canSkipBody(const clang::Decl &Function);
 
 } // namespace xfer::lower
 

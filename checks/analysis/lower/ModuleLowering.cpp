@@ -3,7 +3,7 @@
 
 #include "checks/analysis/lower/ModuleLowering.h"
 #include "checks/analysis/lower/FunctionLowering.h"
-#include "checks/analysis/lower/Library.h"
+#include "checks/analysis/lower/Names.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/Mangle.h"
@@ -18,14 +18,25 @@ namespace xfer::lower {
 
 using SymbolKind = ir::Symbol::Kind;
 
-ModuleLowering::ModuleLowering(ASTContext &Context, const Options &Opts)
-    : Context(Context), Apis(Opts.Wrappers), Opts(Opts),
+ModuleLowering::ModuleLowering(ASTContext &Context, const ModelRegistry &Models,
+                               const Options &Opts)
+    : Context(Context), Models(Models), Opts(Opts),
       Sources(Context.getSourceManager()),
       Mangler(Context.createMangleContext()) {
   Strings[""] = 0;
+  for (const Wrapper &W : Opts.Wrappers)
+    Wrappers[StringRef(W.Name).ltrim(':')] = W.toRow();
 }
 
 ModuleLowering::~ModuleLowering() = default;
+
+const ir::Api *ModuleLowering::findApi(const FunctionDecl &Function,
+                                       StringRef Name) const {
+  if (auto Found = Wrappers.find(Name); Found != Wrappers.end())
+    return &Found->second;
+  const ir::Api *Row = ir::findApi(ir::plainName(Name));
+  return Row && !Models.isUsersOwn(Function) ? Row : nullptr;
+}
 
 /// Whether it holds the same bytes from the start of the program to its end.
 static bool isConstant(const VarDecl &Variable) {
@@ -39,9 +50,9 @@ static bool isConstant(const VarDecl &Variable) {
 
 void ModuleLowering::defineConstant(const VarDecl &Variable) {
   FunctionLowering Initializer(*this);
-  Initializer.initializeGlobal(Variable);
+  Initializer.Stmts.initializeGlobal(Variable);
   Unit.Functions.push_back(
-      std::move(Initializer).take().finish(variable(Variable).Value));
+      std::move(Initializer.B).finish(variable(Variable).Value));
 }
 
 ir::Module ModuleLowering::run() && {
@@ -52,7 +63,8 @@ ir::Module ModuleLowering::run() && {
     Unit.PerThreadStream |= !Top.lookup(&Context.Idents.get(Name)).empty();
   collectAll(Top);
 
-  // Functions bring up static variables, and initialisers bring up functions.
+  // Lowering a function may add static variables, and lowering an initialiser
+  // may add functions, so both lists grow here.
   FunctionLowering Initializer(*this);
   bool HasVariables = false;
   size_t NextFunction = 0, NextGlobal = 0;
@@ -62,17 +74,18 @@ ir::Module ModuleLowering::run() && {
       if (isConstant(Variable)) {
         defineConstant(Variable);
       } else {
-        Initializer.initializeGlobal(Variable);
+        Initializer.Stmts.initializeGlobal(Variable);
         HasVariables = true;
       }
       continue;
     }
     auto [Definition, Symbol] = Pending[NextFunction++];
-    Builder Body = FunctionLowering(*this).define(*Definition);
-    Unit.Functions.push_back(std::move(Body).finish(Symbol));
+    FunctionLowering Body(*this);
+    Body.Stmts.define(*Definition);
+    Unit.Functions.push_back(std::move(Body.B).finish(Symbol));
   }
   if (HasVariables) {
-    Operand Start = addThunk(std::move(Initializer).take());
+    Operand Start = addThunk(std::move(Initializer.B));
     Unit.Symbols[Start.Value].Is = SymbolKind::Initializer;
     Unit.Symbols[Start.Value].Name = string("<globals>");
   }
@@ -82,7 +95,7 @@ ir::Module ModuleLowering::run() && {
 void ModuleLowering::collectAll(const DeclContext &Scope) {
   bool Skip = Opts.SkipPrecompiled && Scope.isTranslationUnit();
   for (const Decl *D : Skip ? Scope.noload_decls() : Scope.decls())
-    if (!D->isImplicit() && !isLibrary(*D))
+    if (!D->isImplicit() && !Models.isLibrary(*D))
       collect(*D);
 }
 
@@ -168,7 +181,7 @@ ir::SpanId ModuleLowering::span(SourceRange Range) {
 
 ir::SpanId ModuleLowering::spanInMacro(const CallExpr &Call) {
   SourceLocation Name = Call.getBeginLoc(), Close = Call.getRParenLoc();
-  // A checking macro may be handed the call by the macro that holds it.
+  // The macro that holds the call may pass it on to an error-checking macro.
   while (Sources.isMacroArgExpansion(Name) &&
          Sources.isMacroArgExpansion(Close)) {
     Name = Sources.getImmediateSpellingLoc(Name);
@@ -197,7 +210,7 @@ Operand ModuleLowering::addSymbol(ir::Symbol Entry) {
 }
 
 ir::StringId ModuleLowering::linkName(const NamedDecl &D) {
-  if (!D.isExternallyVisible() || D.isInvalidDecl() || isLibrary(D))
+  if (!D.isExternallyVisible() || D.isInvalidDecl() || Models.isLibrary(D))
     return 0;
   if (!Mangler->shouldMangleDeclName(&D))
     return string(D.getNameAsString());
@@ -226,38 +239,43 @@ Operand ModuleLowering::function(const FunctionDecl &Function,
   bool HasBody = Function.hasBody(Definition) && Definition->getBody() &&
                  !Definition->isTemplated();
   const FunctionDecl &Best = HasBody ? *Definition : Function;
-  bool IsLibrary = isLibrary(Best) || Best.getBuiltinID();
+  bool IsLibrary = Models.isLibrary(Best) || Best.getBuiltinID();
 
   Operand &Known = Symbols[Function.getCanonicalDecl()];
   if (!Known) {
     std::string Name = displayName(Best);
-    SymbolKind Kind = isGpuLibrary(Name) && !HasBody
-                          ? SymbolKind::GpuLibraryFunction
-                          : SymbolKind::Function;
-    if (IsLibrary)
-      Kind = isGpuLibrary(Name) ? SymbolKind::GpuLibraryFunction
-                                : SymbolKind::LibraryFunction;
-    Known = addSymbol(
-        {.Is = Kind,
-         .LinkName = IsLibrary ? 0 : linkName(Best),
-         .Name = string(Name),
-         .Where = IsLibrary ? 0 : span(Best.getLocation()),
-         .Shared = Best.isInlined() || Best.isTemplateInstantiation()});
+    SymbolKind Kind =
+        IsLibrary ? SymbolKind::LibraryFunction : SymbolKind::Function;
+    if ((IsLibrary || !HasBody) && Models.isGpuLibrary(Name))
+      Kind = SymbolKind::GpuLibraryFunction;
+    Known =
+        addSymbol({.Is = Kind,
+                   .LinkName = IsLibrary ? 0 : linkName(Best),
+                   .Name = string(Name),
+                   .Where = IsLibrary ? 0 : span(Best.getLocation()),
+                   .Shared = Best.isInlined() || Best.isTemplateInstantiation(),
+                   .May = Models.behaviorOf(Name)});
   }
   ir::Symbol &Entry = Unit.Symbols[Known.Value];
   if (HasBody && !Entry.Defined &&
-      (IsLibrary ? isFollowed(Best, FromLibrary) : !canSkipBody(Best))) {
+      (IsLibrary ? Models.isFollowed(Best, FromLibrary)
+                 : !Models.canSkipBody(Best))) {
     Entry.Defined = true;
     Pending.emplace_back(Definition, Known.Value);
   }
   return Known;
 }
 
-Operand ModuleLowering::libraryCode(StringRef Name) {
+Operand ModuleLowering::libraryCode(ir::Behavior May) {
+  StringRef Name = May == ir::Behavior::SignalsThreads ? ir::AtomicCode
+                   : May == ir::Behavior::Reorders     ? ir::ReorderingCode
+                                                       : ir::PlainCode;
+  assert(any(May) == (Name != StringRef(ir::PlainCode)) &&
+         "no placeholder has this behaviour");
   Operand &Known = LibraryCode[Name];
   if (!Known)
-    Known =
-        addSymbol({.Is = SymbolKind::LibraryFunction, .Name = string(Name)});
+    Known = addSymbol(
+        {.Is = SymbolKind::LibraryFunction, .Name = string(Name), .May = May});
   return Known;
 }
 
@@ -281,7 +299,7 @@ Operand ModuleLowering::variable(const VarDecl &Declared) {
       .LinkName = linkName(Best),
       .Name = string(qualifiedName(Best)),
       .Where = span(Best.getLocation()),
-      .Defined = Definition && !isLibrary(Best),
+      .Defined = Definition && !Models.isLibrary(Best),
       .Shared = Best.isInline() || Best.isStaticLocal() ||
                 isTemplateInstantiation(Best.getTemplateSpecializationKind()),
       .Memory = Allocator::Static,
@@ -293,8 +311,8 @@ Operand ModuleLowering::variable(const VarDecl &Declared) {
     Entry.Memory = Allocator::Device;
   else if (Best.hasAttr<CUDADeviceAttr>() || Best.hasAttr<HIPManagedAttr>())
     Entry.Memory = Allocator::Managed;
-  // nvcc lets each file have a variable of one name on the device. Only those
-  // through which the host may pass a value to another file stay linked.
+  // nvcc lets several files define a device variable of the same name. Only a
+  // managed scalar stays linked, since the host may pass values through it.
   Entry.Shared |= Entry.Memory != Allocator::Static;
   if (Entry.Memory == Allocator::Device ||
       (Entry.Memory == Allocator::Managed && Best.getType()->isArrayType()))
@@ -317,14 +335,25 @@ Operand ModuleLowering::flag() {
                     .Size = Builder::WordSize});
 }
 
-ir::StringId ModuleLowering::methodName(const CXXMethodDecl &Method) {
-  if (isa<CXXDestructorDecl>(Method))
-    return string("~");
+static const CXXMethodDecl &firstOverridden(const CXXMethodDecl &Method) {
   const CXXMethodDecl *First = &Method;
   while (First->size_overridden_methods())
     First = *First->begin_overridden_methods();
-  return string(qualifiedName(*First) + " " +
-                First->getType().getCanonicalType().getAsString());
+  return *First;
+}
+
+std::string ModuleLowering::overriddenName(const CXXMethodDecl &Method) {
+  return isa<CXXDestructorDecl>(Method)
+             ? "~"
+             : qualifiedName(firstOverridden(Method));
+}
+
+ir::StringId ModuleLowering::methodName(const CXXMethodDecl &Method) {
+  std::string Name = overriddenName(Method);
+  if (!isa<CXXDestructorDecl>(Method))
+    Name += " " +
+            firstOverridden(Method).getType().getCanonicalType().getAsString();
+  return string(Name);
 }
 
 ir::StringId ModuleLowering::fieldName(const FieldDecl &Field) {
@@ -354,7 +383,7 @@ Operand ModuleLowering::classTable(const CXXRecordDecl &Class) {
   ir::Symbol Table{.Is = SymbolKind::ClassTable,
                    .Name = string(qualifiedName(Class)),
                    .Defined = true};
-  // The most derived overrider comes first, and is the one that is found.
+  // A lookup takes the first match, so the most derived class comes first.
   SmallVector<const CXXRecordDecl *> Classes{&Class};
   for (size_t Next = 0; Next < Classes.size(); ++Next) {
     for (const CXXMethodDecl *Method : Classes[Next]->methods())
@@ -370,8 +399,10 @@ Operand ModuleLowering::classTable(const CXXRecordDecl &Class) {
   return Symbols[&Class] = addSymbol(std::move(Table));
 }
 
-ir::Module lowerTranslationUnit(ASTContext &Context, const Options &Opts) {
-  return ModuleLowering(Context, Opts).run();
+ir::Module lowerTranslationUnit(ASTContext &Context,
+                                const ModelRegistry &Models,
+                                const Options &Opts) {
+  return ModuleLowering(Context, Models, Opts).run();
 }
 
 } // namespace xfer::lower

@@ -4,9 +4,9 @@
 #ifndef XFER_CHECKS_ANALYSIS_LOWER_MODULELOWERING_H
 #define XFER_CHECKS_ANALYSIS_LOWER_MODULELOWERING_H
 
-#include "checks/analysis/lower/ApiTable.h"
 #include "checks/analysis/lower/Builder.h"
 #include "checks/analysis/lower/Lower.h"
+#include "checks/analysis/lower/ModelRegistry.h"
 #include "checks/analysis/lower/OpenMP.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
@@ -15,18 +15,25 @@ namespace xfer::lower {
 
 class ModuleLowering {
 public:
-  ModuleLowering(clang::ASTContext &Context, const Options &Opts);
+  ModuleLowering(clang::ASTContext &Context, const ModelRegistry &Models,
+                 const Options &Opts);
   ~ModuleLowering();
 
   ir::Module run() &&;
 
   clang::ASTContext &Context;
-  const ApiTable Apis;
+  const ModelRegistry &Models;
+
+  /// The configured wrapper or the API row of \p Function, whose qualified name
+  /// is \p Name.
+  const ir::Api *findApi(const clang::FunctionDecl &Function,
+                         llvm::StringRef Name) const;
 
   ir::StringId string(llvm::StringRef Text);
   /// Where the user wrote \p Range, or the use of the macro that holds it.
   ir::SpanId span(clang::SourceRange Range);
-  /// The call itself, if it is all written in the body of one user's macro.
+  /// The place of \p Call in the body of a user's macro, if it is all written
+  /// there.
   ir::SpanId spanInMacro(const clang::CallExpr &Call);
   OpenMPPragmas pragmasBefore(clang::SourceLocation Where);
 
@@ -34,19 +41,23 @@ public:
   /// user's or a followed one.
   Operand function(const clang::FunctionDecl &Function,
                    bool FromLibrary = false);
-  /// A function that stands for library code which has no model.
-  Operand libraryCode(llvm::StringRef Name = ir::PlainCode);
+  /// A placeholder function for library code that has no model. \p May is None,
+  /// Reorders or SignalsThreads.
+  Operand libraryCode(ir::Behavior May = ir::Behavior::None);
   Operand variable(const clang::VarDecl &Variable);
-  /// A variable of the module's own, which starts as zero.
+  /// A new global word that starts as zero.
   Operand flag();
   Operand classTable(const clang::CXXRecordDecl &Class);
-  /// What a virtual method and all its overriders are known by.
+  /// The qualified name of the first method that \p Method overrides, or its
+  /// own.
+  static std::string overriddenName(const clang::CXXMethodDecl &Method);
+  /// The key that a virtual method shares with all its overriders.
   ir::StringId methodName(const clang::CXXMethodDecl &Method);
-  /// What a field is known by in every module.
+  /// The key that a field has in every module.
   ir::StringId fieldName(const clang::FieldDecl &Field);
   /// Adds a function that the user did not write.
   Operand addThunk(Builder Body);
-  /// Has \p Variable set before `main`.
+  /// Has \p Variable initialised before `main`.
   void initializeAtStart(const clang::VarDecl &Variable);
 
 private:
@@ -62,6 +73,7 @@ private:
   const clang::SourceManager &Sources;
   std::unique_ptr<clang::MangleContext> Mangler;
   ir::Module Unit;
+  llvm::StringMap<ir::Api> Wrappers;
 
   llvm::StringMap<ir::StringId> Strings;
   llvm::DenseMap<clang::FileID, ir::StringId> Files;

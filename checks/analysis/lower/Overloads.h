@@ -4,16 +4,9 @@
 #ifndef XFER_CHECKS_ANALYSIS_LOWER_OVERLOADS_H
 #define XFER_CHECKS_ANALYSIS_LOWER_OVERLOADS_H
 
-#include "checks/analysis/ir/Module.h"
-#include "clang/AST/DeclCXX.h"
+#include "checks/analysis/lower/Types.h"
 
 namespace xfer::lower {
-
-/// An object in memory.
-struct Located {
-  ir::Operand Address;
-  clang::QualType Type;
-};
 
 using Candidates = llvm::SmallVector<const clang::FunctionDecl *, 2>;
 
@@ -22,7 +15,7 @@ using Candidates = llvm::SmallVector<const clang::FunctionDecl *, 2>;
 Candidates methodsNamed(const clang::CXXRecordDecl &Class,
                         clang::DeclarationName Name);
 
-/// The one that suits \p Values best, or null if none does or two tie.
+/// The best overload for \p Values, or null if none fits or two tie.
 const clang::FunctionDecl *bestFor(const Candidates &Functions,
                                    llvm::ArrayRef<Located> Values,
                                    bool Moves = false);
@@ -31,7 +24,7 @@ const clang::FunctionDecl *findConstructor(const clang::CXXRecordDecl &Class,
                                            llvm::ArrayRef<Located> Values,
                                            bool Moves);
 
-/// The `operator new` or `operator delete` that a class has of its own.
+/// A class's own `operator new` or `operator delete`, or null.
 const clang::FunctionDecl *findOwnOperator(clang::QualType Type,
                                            clang::OverloadedOperatorKind Kind);
 

@@ -3,13 +3,13 @@
 #ifndef XFER_CHECKS_ANALYSIS_LOWER_WRAPPER_H
 #define XFER_CHECKS_ANALYSIS_LOWER_WRAPPER_H
 
-#include "checks/analysis/ir/Memory.h"
+#include "checks/analysis/ir/ApiTable.h"
 #include <optional>
 #include <string>
 
 namespace xfer::lower {
 
-/// One more row of the API tables. It wins over the function's body and over a
+/// One more row of the API table. It overrides the function's body and a
 /// built-in row of the same name. Arguments count from 0, without `this`.
 struct Wrapper {
   enum class Kind { Allocate, Release, Register, Unregister, Copy, Wait };
@@ -30,6 +30,8 @@ struct Wrapper {
   /// for the whole device.
   std::optional<unsigned> Stream;
   Direction Way = Direction::Inferred;
+
+  ir::Api toRow() const;
 };
 
 } // namespace xfer::lower

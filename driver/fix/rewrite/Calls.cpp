@@ -1,7 +1,6 @@
 // Sorts calls by what they do, and finds how a file checks their errors.
 
 #include "driver/fix/rewrite/Calls.h"
-#include "checks/analysis/lower/ApiTable.h"
 #include "checks/analysis/lower/Library.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/MapVector.h"

@@ -1,7 +1,7 @@
 // Parses a source again to turn the checks' requests into fixes.
 
 #include "driver/fix/rewrite/Reparse.h"
-#include "checks/analysis/lower/Lower.h"
+#include "checks/analysis/lower/Library.h"
 #include "driver/fix/rewrite/Rewrites.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/FrontendAction.h"

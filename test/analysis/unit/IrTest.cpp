@@ -65,6 +65,7 @@ TEST(Ir, RefusesWhatBreaksItsRules) {
       [](Function &F) { F.Blocks[0].Instructions[0].Result = 1; },
       [](Function &F) { F.Blocks[0].Instructions[0].Where = 2; },
       [](Function &F) { F.Blocks[0].Instructions[1].Code = Op::Jump; },
+      [](Function &F) { F.Blocks[0].Instructions[0].May = Behavior{0x8000}; },
       [](Function &F) { F.Loops.push_back({.End = 2}); },
       [](Function &F) { F.Symbol = 1; }};
   for (auto *Fault : Faults) {

@@ -1,10 +1,18 @@
-// Applies a row of the API tables to a call.
+// The arguments are bound to their roles, and the row's effect picks the
+// instructions.
 
+#include "checks/analysis/lower/ApiCall.h"
 #include "checks/analysis/lower/FunctionLowering.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
 namespace xfer::lower {
+
+using ir::Binding;
+using ir::Effect;
+using ir::Role;
+using ir::Trait;
 
 // From Linux's <sys/mman.h>.
 constexpr int64_t MapAnonymous = 0x20;
@@ -15,17 +23,17 @@ constexpr int64_t AdvicePopulate = 22;
 /// CU_MEMORYTYPE_HOST.
 constexpr int64_t HostMemoryType = 1;
 
-class FunctionLowering::ApiCall {
+namespace {
+
+class ApiCall {
 public:
-  ApiCall(FunctionLowering &F, const Api &Row, const CallSite &Site)
-      : F(F), B(F.B), Row(Row), Site(Site),
-        Qualified(qualifiedName(Site.Callee)),
-        Name(ApiTable::plainName(Qualified)) {}
+  ApiCall(FunctionLowering &F, const ir::Api &Row, const CallSite &Site)
+      : F(F), B(F.B), Row(Row), Site(Site), Name(ir::plainName(Site.Name)) {}
 
   Operand lower() {
-    Operand Self = Site.Object ? F.objectOf(Site) : Operand::none();
+    Operand Self = Site.Object ? F.Calls.objectOf(Site) : Operand::none();
     for (const Expr *E : Site.Arguments)
-      Given.push_back(F.evaluate(E));
+      Given.push_back(F.Exprs.evaluate(E));
     for (const Binding &Entry : Row.Bindings)
       bind(Entry);
     if (auto Stream = streamParameter(Site.Callee);
@@ -35,21 +43,21 @@ public:
     llvm::SaveAndRestore Macro(B.InMacro, Site.InMacro);
     Operand Result = apply();
     if (Operand Unmodelled = get(Role::Other))
-      F.handToLibrary({Unmodelled, F.Context.VoidPtrTy});
+      F.Calls.handToLibrary({Unmodelled, F.Context.VoidPtrTy});
     if (Operand Out = get(Role::Out))
       B.emit(Op::Store,
              {Out, constant(OutSize), std::exchange(Result, Operand::none())},
              Row.Does == Effect::Allocate ? ir::Pointer : 0);
     if (Site.Result && Row.Does != Effect::Assemble)
-      F.handToLibrary({Site.Result, Site.ResultType});
+      F.Calls.handToLibrary({Site.Result, Site.ResultType});
     if (Result)
       return Result;
     if (Self && Site.ResultType->isReferenceType())
       return Self;
-    // CUDA's calls are taken to succeed, which leaves error paths out.
-    return Site.ResultType->isEnumeralType() || Name == "posix_memalign"
+    // CUDA's calls are assumed to succeed, which leaves error paths out.
+    return Site.ResultType->isEnumeralType() || Row.has(Trait::ReturnsErrno)
                ? constant(0)
-               : F.unknown(Site.ResultType);
+               : F.Exprs.unknown(Site.ResultType);
   }
 
 private:
@@ -66,25 +74,23 @@ private:
     if (!Entry.Path.empty())
       Value = follow(Object, Entry.Path);
     else if (Entry.Is == Role::Out)
-      OutSize = std::min<int64_t>(F.stride(Object.Type).Value, OutSize);
-    // A symbol is passed by reference, and is itself the side of its copy.
-    else if (Argument.isGLValue() && !Name.contains("Symbol"))
-      Value = F.load(Object);
+      OutSize = std::min<int64_t>(F.Memory.stride(Object.Type).Value, OutSize);
+    // A symbol is passed by reference, and the copy uses its address.
+    else if (Argument.isGLValue() && !hasSymbol())
+      Value = F.Memory.load(Object);
 
-    bool IsContext =
-        Entry.Is == Role::Context ||
-        ((Entry.Is == Role::ToDevice || Entry.Is == Role::FromDevice) &&
-         !Name.starts_with("cuda"));
-    if (IsContext)
-      Value = B.add(Value, constant(-1));
-    Bound.emplace_back(Entry.Is == Role::Context ? Role::Device : Entry.Is,
-                       Value);
+    if (Row.has(Trait::TakesContexts) &&
+        llvm::is_contained({Role::Device, Role::ToDevice, Role::FromDevice},
+                           Entry.Is))
+      Value = deviceOf(Value);
+    Bound.emplace_back(Entry.Is, Value);
   }
 
   Operand follow(Located Object, StringRef Path) {
     if (Path == "*")
-      return F.load({F.element(Object.Address, Operand::unknown(), Object.Type),
-                     Object.Type});
+      return F.Memory.load(
+          {F.Memory.element(Object.Address, Operand::unknown(), Object.Type),
+           Object.Type});
     for (StringRef Member : llvm::split(Path, '.')) {
       const RecordDecl *Record = Object.Type->getAsRecordDecl();
       const FieldDecl *Field =
@@ -93,9 +99,9 @@ private:
                  : nullptr;
       if (!Field)
         return Operand::unknown();
-      Object = {F.field(Object.Address, *Field), Field->getType()};
+      Object = {F.Memory.field(Object.Address, *Field), Field->getType()};
     }
-    return F.load(Object);
+    return F.Memory.load(Object);
   }
 
   auto all(Role Wanted) const {
@@ -120,8 +126,13 @@ private:
 
   Operand stream() const { return get(Role::Stream, constant(0)); }
   Operand device() const { return get(Role::Device, Operand::unknown()); }
-  /// A context is its device plus one, since a null context is none.
+  bool hasSymbol() const {
+    return Row.has(Trait::ToSymbol | Trait::FromSymbol);
+  }
+
+  /// A context is represented as its device plus one, so that none is null.
   Operand contextOf(Operand Device) { return B.add(Device, constant(1)); }
+  Operand deviceOf(Operand Context) { return B.add(Context, constant(-1)); }
 
   ir::Instruction named(Op Code, std::vector<Operand> Operands) const {
     return {.Code = Code,
@@ -136,7 +147,8 @@ private:
     return Operand::none();
   }
 
-  /// Gives what the function returns, or writes to its `out` argument.
+  /// Emits the effect. Returns the function's result, or the value for its
+  /// `out` argument.
   Operand apply() {
     Operand Pointer = get(Role::Pointer);
     switch (Row.Does) {
@@ -147,7 +159,7 @@ private:
           named(Op::Allocate, {size(), get(Role::Flags, constant(0))}));
     case Effect::Reallocate:
       emit(Op::Release, {Pointer});
-      return F.allocate(Row.Memory, size(), ir::Writes, Name);
+      return F.Memory.allocate(Row.Memory, size(), ir::Writes, Name);
     case Effect::Map:
       return map();
     case Effect::Advise:
@@ -206,7 +218,8 @@ private:
     case Effect::Assemble:
       for (auto [Field, Value] :
            llvm::zip(Site.ResultType->getAsRecordDecl()->fields(), Given))
-        F.store({F.field(Site.Result, *Field), Field->getType()}, Value);
+        F.Memory.store({F.Memory.field(Site.Result, *Field), Field->getType()},
+                       Value);
       return Site.Result;
     case Effect::Minimum:
     case Effect::Maximum:
@@ -224,11 +237,12 @@ private:
     B.when(
         B.compute(Op::Eq, {Bits, constant(MapAnonymous)}),
         [&] {
-          B.store(Mapping, F.allocate(Allocator::AnonymousMap, Bytes, 0, Name));
+          B.store(Mapping,
+                  F.Memory.allocate(Allocator::AnonymousMap, Bytes, 0, Name));
         },
         [&] {
-          B.store(Mapping,
-                  F.allocate(Allocator::FileMap, Bytes, ir::Writes, Name));
+          B.store(Mapping, F.Memory.allocate(Allocator::FileMap, Bytes,
+                                             ir::Writes, Name));
         });
     return B.load(Mapping);
   }
@@ -242,9 +256,9 @@ private:
 
   Operand copy() {
     Operand Way = get(Role::Way, constant(static_cast<int64_t>(Row.Way)));
-    // A symbol is on the device, whatever the kind leaves to be inferred.
+    // A symbol is always on the device, even with `cudaMemcpyDefault`.
     if (Way.isConstant() && Way.Value == int64_t(Direction::Inferred) &&
-        Name.contains("Symbol"))
+        hasSymbol())
       Way = constant(static_cast<int64_t>(Row.Way));
     return emit(
         Op::Copy,
@@ -278,17 +292,19 @@ private:
 
   FunctionLowering &F;
   Builder &B;
-  const Api &Row;
+  const ir::Api &Row;
   const CallSite &Site;
-  std::string Qualified;
   StringRef Name;
   SmallVector<Operand> Given;
   SmallVector<std::pair<Role, Operand>> Bound;
   int64_t OutSize = Builder::WordSize;
 };
 
-Operand FunctionLowering::apiCall(const Api &Row, const CallSite &Site) {
-  return ApiCall(*this, Row, Site).lower();
+} // namespace
+
+Operand lowerApiCall(FunctionLowering &F, const ir::Api &Row,
+                     const CallSite &Site) {
+  return ApiCall(F, Row, Site).lower();
 }
 
 } // namespace xfer::lower

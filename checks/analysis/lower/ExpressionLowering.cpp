@@ -1,7 +1,8 @@
-// Expressions. A glvalue lowers to its address, a scalar to its value, and an
-// aggregate to the stores that build it in the place it is given.
+// Constant integer expressions are folded. Floating-point values are unknown.
 
+#include "checks/analysis/lower/ExpressionLowering.h"
 #include "checks/analysis/lower/FunctionLowering.h"
+#include "checks/analysis/lower/Thunks.h"
 
 using namespace clang;
 
@@ -11,38 +12,37 @@ static bool isBuiltInPlace(const Expr &E) {
   return E.isPRValue() && !E.getType().isNull() && isAggregate(E.getType());
 }
 
-Operand FunctionLowering::unknown(QualType Type) {
+Operand ExpressionLowering::unknown(QualType Type) {
   return isAddress(Type) ? B.unknownPointer() : Operand::unknown();
 }
 
-Operand FunctionLowering::evaluate(const Expr *E) {
+Operand ExpressionLowering::evaluate(const Expr *E) {
   if (!isBuiltInPlace(*E))
     return lower(*E, Operand::none());
-  auto Here = at(E->getSourceRange());
-  Located Object{temporary(E->getType()), E->getType()};
+  auto Here = F.at(E->getSourceRange());
+  Located Object{F.Memory.temporary(E->getType()), E->getType()};
   lower(*E, Object.Address);
-  if (Object.Type.isDestructedType())
-    Cleanups.push_back(Object);
+  F.Cleanups.push(Object);
   return Object.Address;
 }
 
-Operand FunctionLowering::evaluateFully(const Expr *E) {
+Operand ExpressionLowering::evaluateFully(const Expr *E) {
   Operand Result;
-  scope([&] { Result = evaluate(E); });
+  F.Cleanups.scope([&] { Result = evaluate(E); });
   return Result;
 }
 
-Operand FunctionLowering::value(const Expr *E) {
-  return E->isGLValue() ? load(locate(E)) : evaluate(E);
+Operand ExpressionLowering::value(const Expr *E) {
+  return E->isGLValue() ? F.Memory.load(locate(E)) : evaluate(E);
 }
 
-Operand FunctionLowering::address(const Expr *E) {
+Operand ExpressionLowering::address(const Expr *E) {
   if (E->isGLValue() || isBuiltInPlace(*E) || E->getType()->isFunctionType())
     return evaluate(E);
-  return spill(evaluate(E), E->getType()).Address;
+  return F.Memory.spill(evaluate(E), E->getType()).Address;
 }
 
-std::optional<Operand> FunctionLowering::fold(const Expr &E) const {
+std::optional<Operand> ExpressionLowering::fold(const Expr &E) const {
   Expr::EvalResult Folded;
   if (E.isValueDependent() || !E.getType()->isIntegralOrEnumerationType() ||
       !E.EvaluateAsInt(Folded, Context))
@@ -50,7 +50,7 @@ std::optional<Operand> FunctionLowering::fold(const Expr &E) const {
   return constant(toInt64(Folded.Val.getInt()));
 }
 
-/// The expression that \p E only wraps, if it does.
+/// The expression inside a node that has no effect of its own, or null.
 static const Expr *unwrap(const Expr &E) {
   if (const Expr *Inner = E.IgnoreParens(); Inner != &E)
     return Inner;
@@ -71,8 +71,7 @@ static const Expr *unwrap(const Expr &E) {
   return nullptr;
 }
 
-/// \p Into is where an aggregate is built, and none for all else.
-Operand FunctionLowering::lower(const Expr &E, Operand Into) {
+Operand ExpressionLowering::lower(const Expr &E, Operand Into) {
   if (E.getType().isNull())
     return Operand::unknown();
   if (const Expr *Inner = unwrap(E))
@@ -92,20 +91,20 @@ Operand FunctionLowering::lower(const Expr &E, Operand Into) {
     Operand Address = member(*Member);
     // In C the member of a returned struct is no lvalue.
     if (Into)
-      copyBits({Into, E.getType()}, Address);
+      F.Memory.copyBits({Into, E.getType()}, Address);
     else if (E.isPRValue() && isa<FieldDecl>(Member->getMemberDecl()))
-      return load({Address, E.getType()});
+      return F.Memory.load({Address, E.getType()});
     return Address;
   }
   if (const auto *Subscript = dyn_cast<ArraySubscriptExpr>(&E);
       Subscript && Subscript->getBase()->getType()->isPointerType()) {
     Operand Base = value(Subscript->getBase());
-    return element(Base, value(Subscript->getIdx()), E.getType());
+    return F.Memory.element(Base, value(Subscript->getIdx()), E.getType());
   }
   if (const auto *Launch = dyn_cast<CUDAKernelCallExpr>(&E))
-    return launch(*Launch);
+    return F.Calls.launch(*Launch);
   if (const auto *Call = dyn_cast<CallExpr>(&E))
-    return call(*Call, Into);
+    return F.Calls.call(*Call, Into);
   if (const auto *Choice = dyn_cast<AbstractConditionalOperator>(&E))
     return conditional(*Choice, Into);
   if (const auto *Bound = dyn_cast<OpaqueValueExpr>(&E)) {
@@ -114,25 +113,19 @@ Operand FunctionLowering::lower(const Expr &E, Operand Into) {
     if (Bound->getSourceExpr())
       return lower(*Bound->getSourceExpr(), Into);
   }
-  if (isa<CXXThisExpr>(E)) {
-    if (BeingInitialized)
-      return BeingInitialized;
-    if (!CapturedThis)
-      return This ? This : B.unknownPointer();
-    Operand Captured = field(This, *CapturedThis);
-    return CapturedThis->getType()->isPointerType()
-               ? B.load(Captured, ir::Pointer)
-               : Captured;
-  }
+  if (isa<CXXThisExpr>(E))
+    return thisPointer();
   if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(&E))
     return lower(*Default->getExpr(), Into);
   if (const auto *Temporary = dyn_cast<MaterializeTemporaryExpr>(&E)) {
-    auto Here = at(E.getSourceRange());
+    auto Here = F.at(E.getSourceRange());
     QualType Type = Temporary->getSubExpr()->getType();
-    Located Object{temporary(Type), Type};
-    initialize(Object, Temporary->getSubExpr());
-    if (Type.isDestructedType())
-      (Temporary->getExtendingDecl() ? Extended : Cleanups).push_back(Object);
+    Located Object{F.Memory.temporary(Type), Type};
+    F.Objects.initialize(Object, Temporary->getSubExpr());
+    if (Temporary->getExtendingDecl())
+      F.Cleanups.pushExtended(Object);
+    else
+      F.Cleanups.push(Object);
     return Object.Address;
   }
   if (const auto *Literal = dyn_cast<CompoundLiteralExpr>(&E)) {
@@ -141,11 +134,12 @@ Operand FunctionLowering::lower(const Expr &E, Operand Into) {
     return address(Literal->getInitializer());
   }
   if (const auto *New = dyn_cast<CXXNewExpr>(&E))
-    return newExpression(*New);
+    return F.Objects.newExpression(*New);
   if (const auto *Delete = dyn_cast<CXXDeleteExpr>(&E)) {
     Operand Pointer = value(Delete->getArgument());
-    auto Here = at(E.getSourceRange());
-    deleteObject({Pointer, Delete->getDestroyedType()}, Delete->isArrayForm());
+    auto Here = F.at(E.getSourceRange());
+    F.Objects.deleteObject({Pointer, Delete->getDestroyedType()},
+                           Delete->isArrayForm());
     return Operand::none();
   }
   if (const auto *Block = dyn_cast<StmtExpr>(&E);
@@ -153,7 +147,7 @@ Operand FunctionLowering::lower(const Expr &E, Operand Into) {
     const Stmt *Last = Block->getSubStmt()->body_back();
     for (const Stmt *Child : Block->getSubStmt()->body())
       if (Child != Last || !isa<Expr>(Last))
-        statement(Child);
+        F.Stmts.statement(Child);
     return isa<Expr>(Last) ? lower(*llvm::cast<Expr>(Last), Into)
                            : Operand::none();
   }
@@ -165,55 +159,65 @@ Operand FunctionLowering::lower(const Expr &E, Operand Into) {
           GNUNullExpr>(E) ||
       (isa<InitListExpr>(E) && !Into && E.children().empty())) {
     if (Into)
-      zero({Into, E.getType()});
+      F.Memory.zero({Into, E.getType()});
     return constant(0);
   }
-  if (Into && lowerAggregate(E, {Into, E.getType()}))
+  if (Into && F.Objects.lowerAggregate(E, {Into, E.getType()}))
     return Into;
   if (auto Folded = fold(E))
     return *Folded;
   return unsupported(E, Into);
 }
 
-/// Whatever has no rule of its own, code with errors included, hands all that
-/// it mentions to unknown code.
-Operand FunctionLowering::unsupported(const Expr &E, Operand Into) {
+Operand ExpressionLowering::unsupported(const Expr &E, Operand Into) {
   if (isa<RecoveryExpr, ParenListExpr, AtomicExpr>(E) || E.isTypeDependent()) {
     std::vector<Operand> Mentioned;
     for (const Stmt *Child : E.children())
       if (const auto *Part = dyn_cast_or_null<Expr>(Child))
         Mentioned.push_back(evaluate(Part));
-    emitCall(isa<AtomicExpr>(E) ? Unit.libraryCode(ir::AtomicCode)
-                                : Operand::unknown(),
-             std::move(Mentioned), Context.VoidTy, Operand::none());
+    F.Calls.emitCall(isa<AtomicExpr>(E)
+                         ? F.Unit.libraryCode(ir::Behavior::SignalsThreads)
+                         : Operand::unknown(),
+                     std::move(Mentioned), Context.VoidTy, Operand::none());
   }
   // The arguments of an initialiser with an error in it have no type at all.
   if (E.getType().isNull())
     return Operand::unknown();
   if (Into)
-    handToLibrary({Into, E.getType()});
-  // No one writes to a string literal.
+    F.Calls.handToLibrary({Into, E.getType()});
+  // A string literal is never written, so it needs no object.
   if (isa<StringLiteral, PredefinedExpr>(E))
     return Operand::unknown();
   return E.isGLValue() ? B.unknownPointer() : unknown(E.getType());
 }
 
-Operand FunctionLowering::reference(const DeclRefExpr &Ref) {
+Operand ExpressionLowering::thisPointer() {
+  if (Operand Object = F.Objects.beingInitialized())
+    return Object;
+  if (!CapturedThis)
+    return F.This ? F.This : B.unknownPointer();
+  Operand Captured = F.Memory.field(F.This, *CapturedThis);
+  return CapturedThis->getType()->isPointerType()
+             ? B.load(Captured, ir::Pointer)
+             : Captured;
+}
+
+Operand ExpressionLowering::reference(const DeclRefExpr &Ref) {
   const ValueDecl *D = Ref.getDecl();
   if (Operand Local = Locals.lookup(D))
     return Local;
   if (const FieldDecl *Capture = Captures.lookup(D)) {
-    Operand Address = field(This, *Capture);
+    Operand Address = F.Memory.field(F.This, *Capture);
     return Capture->getType()->isReferenceType() ? B.load(Address, ir::Pointer)
                                                  : Address;
   }
   if (const auto *Function = dyn_cast<FunctionDecl>(D))
-    return functionAddress(*Function);
+    return functionAddress(F, *Function);
   if (const auto *Part = dyn_cast<BindingDecl>(D); Part && Part->getBinding())
     return address(Part->getBinding());
   if (const auto *Variable = dyn_cast<VarDecl>(D);
       Variable && Variable->hasGlobalStorage()) {
-    Operand Address = Unit.variable(*Variable);
+    Operand Address = F.Unit.variable(*Variable);
     return D->getType()->isReferenceType() ? B.load(Address, ir::Pointer)
                                            : Address;
   }
@@ -222,24 +226,24 @@ Operand FunctionLowering::reference(const DeclRefExpr &Ref) {
   return B.unknownPointer();
 }
 
-Operand FunctionLowering::member(const MemberExpr &Member) {
+Operand ExpressionLowering::member(const MemberExpr &Member) {
   const ValueDecl *D = Member.getMemberDecl();
   Operand Base =
       Member.isArrow() ? value(Member.getBase()) : address(Member.getBase());
   Operand Address;
   if (const auto *Field = dyn_cast<FieldDecl>(D))
-    Address = field(Base, *Field);
+    Address = F.Memory.field(Base, *Field);
   else if (const auto *Static = dyn_cast<VarDecl>(D))
-    Address = Unit.variable(*Static);
+    Address = F.Unit.variable(*Static);
   else if (const auto *Method = dyn_cast<FunctionDecl>(D))
-    return Unit.function(*Method, InLibrary);
+    return F.Unit.function(*Method, F.InLibrary);
   else
     return fold(Member).value_or(Operand::unknown());
   return D->getType()->isReferenceType() ? B.load(Address, ir::Pointer)
                                          : Address;
 }
 
-Operand FunctionLowering::cast(const CastExpr &Cast, Operand Into) {
+Operand ExpressionLowering::cast(const CastExpr &Cast, Operand Into) {
   const Expr *Source = Cast.getSubExpr();
   switch (Cast.getCastKind()) {
   case CK_LValueToRValue: {
@@ -247,10 +251,10 @@ Operand FunctionLowering::cast(const CastExpr &Cast, Operand Into) {
             Source->getType().isConstQualified() ? fold(Cast) : std::nullopt)
       return *Folded;
     Operand Address = address(Source);
-    auto Here = at(Source->getSourceRange());
+    auto Here = F.at(Source->getSourceRange());
     if (!Into)
-      return load({Address, Source->getType()});
-    copyBits({Into, Cast.getType()}, Address);
+      return F.Memory.load({Address, Source->getType()});
+    F.Memory.copyBits({Into, Cast.getType()}, Address);
     return Into;
   }
   case CK_ArrayToPointerDecay:
@@ -274,7 +278,7 @@ Operand FunctionLowering::cast(const CastExpr &Cast, Operand Into) {
     Operand Address =
         B.add(evaluate(Source), constant(Down ? -Offset : Offset));
     if (Into)
-      copyBits({Into, Cast.getType()}, Address);
+      F.Memory.copyBits({Into, Cast.getType()}, Address);
     return Address;
   }
   case CK_IntegralToBoolean:
@@ -311,18 +315,18 @@ Operand FunctionLowering::cast(const CastExpr &Cast, Operand Into) {
   }
 }
 
-Operand FunctionLowering::unary(const UnaryOperator &Unary) {
+Operand ExpressionLowering::unary(const UnaryOperator &Unary) {
   const Expr *Sub = Unary.getSubExpr();
   if (Unary.getOpcode() == UO_AddrOf)
     return Unary.getType()->isMemberDataPointerType() ? Operand::unknown()
                                                       : evaluate(Sub);
   if (Unary.isIncrementDecrementOp()) {
     Located Target = locate(Sub);
-    auto Here = at(Unary.getSourceRange());
-    Operand Old = load(Target);
+    auto Here = F.at(Unary.getSourceRange());
+    Operand Old = F.Memory.load(Target);
     Operand New = arithmetic(Unary.isIncrementOp() ? BO_Add : BO_Sub, Old,
                              Target.Type, constant(1), Context.IntTy);
-    store(Target, New, ir::Steps);
+    F.Memory.store(Target, New, ir::Steps);
     if (Unary.isGLValue())
       return Target.Address;
     return Unary.isPrefix() ? New : Old;
@@ -342,11 +346,11 @@ Operand FunctionLowering::unary(const UnaryOperator &Unary) {
                    {constant(Unary.getOpcode() == UO_Not ? -1 : 0), Value});
 }
 
-Operand FunctionLowering::binary(const BinaryOperator &Binary, Operand Into) {
+Operand ExpressionLowering::binary(const BinaryOperator &Binary, Operand Into) {
   if (Binary.isAssignmentOp()) {
     Operand Result = assign(Binary);
     if (Into)
-      copyBits({Into, Binary.getType()}, Result);
+      F.Memory.copyBits({Into, Binary.getType()}, Result);
     return Result;
   }
   Operand Left = evaluate(Binary.getLHS());
@@ -386,12 +390,12 @@ static bool advancesItself(const ASTContext &Context,
   return Target == First;
 }
 
-Operand FunctionLowering::assign(const BinaryOperator &Assignment) {
+Operand ExpressionLowering::assign(const BinaryOperator &Assignment) {
   Operand Value = evaluate(Assignment.getRHS());
   Located Target = locate(Assignment.getLHS());
-  auto Here = at(Assignment.getSourceRange());
+  auto Here = F.at(Assignment.getSourceRange());
   if (isAggregate(Target.Type)) {
-    copyBits(Target, Value);
+    F.Memory.copyBits(Target, Value);
     return Target.Address;
   }
   bool Steps = advancesItself(Context, Assignment);
@@ -399,27 +403,27 @@ Operand FunctionLowering::assign(const BinaryOperator &Assignment) {
     auto Kind =
         BinaryOperator::getOpForCompoundAssignment(Assignment.getOpcode());
     Steps = BinaryOperator::isAdditiveOp(Kind);
-    Value = arithmetic(Kind, load(Target), Target.Type, Value,
+    Value = arithmetic(Kind, F.Memory.load(Target), Target.Type, Value,
                        Assignment.getRHS()->getType());
   }
-  store(Target, Value, Steps ? ir::Steps : 0);
+  F.Memory.store(Target, Value, Steps ? ir::Steps : 0);
   return Assignment.isGLValue() ? Target.Address : Value;
 }
 
-Operand FunctionLowering::arithmetic(BinaryOperatorKind Kind, Operand Left,
-                                     QualType LeftType, Operand Right,
-                                     QualType RightType) {
+Operand ExpressionLowering::arithmetic(BinaryOperatorKind Kind, Operand Left,
+                                       QualType LeftType, Operand Right,
+                                       QualType RightType) {
   if (!isTracked(LeftType) || !isTracked(RightType))
     return Operand::unknown();
   if (Kind == BO_Add && RightType->isPointerType())
-    return element(Right, Left, RightType->getPointeeType());
+    return F.Memory.element(Right, Left, RightType->getPointeeType());
   if (BinaryOperator::isAdditiveOp(Kind) && LeftType->isPointerType()) {
     QualType Element = LeftType->getPointeeType();
     if (RightType->isPointerType())
-      return B.compute(Op::Div,
-                       {B.compute(Op::Sub, {Left, Right}), stride(Element)});
-    return element(Left, B.multiply(Right, constant(Kind == BO_Add ? 1 : -1)),
-                   Element);
+      return B.compute(Op::Div, {B.compute(Op::Sub, {Left, Right}),
+                                 F.Memory.stride(Element)});
+    return F.Memory.element(
+        Left, B.multiply(Right, constant(Kind == BO_Add ? 1 : -1)), Element);
   }
   // The IR's integers are signed, so they cannot order the top half of the
   // unsigned ones.
@@ -445,17 +449,17 @@ Operand FunctionLowering::arithmetic(BinaryOperatorKind Kind, Operand Left,
   return Operand::unknown();
 }
 
-Operand FunctionLowering::choose(Operand Condition, const Expr &Whole,
-                                 llvm::function_ref<Operand()> IfTrue,
-                                 llvm::function_ref<Operand()> IfFalse) {
+Operand ExpressionLowering::choose(Operand Condition, const Expr &Whole,
+                                   llvm::function_ref<Operand()> IfTrue,
+                                   llvm::function_ref<Operand()> IfFalse) {
   if (Condition.isConstant())
     return Condition.Value ? IfTrue() : IfFalse();
   Operand Result;
   if (Whole.isGLValue() || isTracked(Whole.getType()))
     Result = B.slot(Builder::WordSize);
-  // An arm's temporaries exist on its path alone, so they end with it.
+  // An arm's temporaries exist only on its path, so they are destroyed there.
   auto Arm = [&](llvm::function_ref<Operand()> Body) {
-    scope([&] {
+    F.Cleanups.scope([&] {
       if (Operand Value = Body(); Result)
         B.store(Result, Value);
     });
@@ -464,12 +468,11 @@ Operand FunctionLowering::choose(Operand Condition, const Expr &Whole,
   return Result ? B.load(Result) : Operand::unknown();
 }
 
-Operand FunctionLowering::conditional(const AbstractConditionalOperator &Choice,
-                                      Operand Into) {
-  if (const auto *Short = dyn_cast<BinaryConditionalOperator>(&Choice)) {
-    Operand Common = evaluate(Short->getCommon());
-    Opaque[Short->getOpaqueValue()] = Common;
-  }
+Operand
+ExpressionLowering::conditional(const AbstractConditionalOperator &Choice,
+                                Operand Into) {
+  if (const auto *Short = dyn_cast<BinaryConditionalOperator>(&Choice))
+    bind(*Short->getOpaqueValue(), evaluate(Short->getCommon()));
   auto Arm = [&](const Expr *E) {
     return lower(*E, isBuiltInPlace(*E) ? Into : Operand::none());
   };

@@ -1,37 +1,55 @@
-// The model of vectors, strings, lists and deques, the standard library's and
-// Thrust's.
+// Lowers the methods of a sequence. A list or a deque is treated as an array
+// whose start can move.
 
+#include "checks/analysis/lower/models/SequenceModel.h"
 #include "checks/analysis/lower/FunctionLowering.h"
+#include "checks/analysis/lower/Names.h"
+#include "checks/analysis/lower/Overloads.h"
+#include "checks/analysis/lower/models/Ranges.h"
+#include "checks/analysis/lower/models/Threads.h"
 
 using namespace clang;
 using llvm::is_contained;
 
 namespace xfer::lower {
 
-class FunctionLowering::Sequence {
+namespace {
+
+/// Emits the operations on one object.
+class Sequence {
 public:
   Sequence(FunctionLowering &F, Located Object)
-      : F(F), B(F.B), Self(Object.Address), Type(Object.Type),
-        Element(elementType(Type)), Memory(storageOf(Type)),
-        Name(qualifiedName(*Type->getAsCXXRecordDecl())) {}
+      : F(F), B(F.B), Model(*F.Models.modelOf<SequenceModel>(Object.Type)),
+        Self(Object.Address), Type(Object.Type),
+        Element(Model.elementType(Type)), Shape(Model.shapeOf(Type)),
+        Memory(F.Models.memoryOf(Shape.AllocatorType)), Name(className(Type)) {}
 
-  /// With the stock allocator one buffer stands for all that it ever has.
-  /// \p Own is the allocator to copy, or nothing for a default one.
+  bool hasStatefulAllocator() const {
+    const CXXRecordDecl *Class = Shape.AllocatorType->getAsCXXRecordDecl();
+    return Class && Class->hasDefinition() && !Class->isEmpty() &&
+           !F.Models.isLibrary(*Class);
+  }
+
+  Located allocator() { return {B.word(Self, 3), Shape.AllocatorType}; }
+
+  /// \p Own is the allocator to copy, or empty for a default one. With
+  /// `std::allocator` the buffer is allocated once, here, and later only
+  /// resized.
   void create(ArrayRef<Located> Own) {
     B.store(Self,
-            isStock() ? F.allocate(Memory, constant(0), 0, Name) : constant(0),
+            isStock() ? F.Memory.allocate(Memory, constant(0), 0, Name)
+                      : constant(0),
             ir::Pointer);
     B.store(lengthWord(), constant(0));
     if (!isStock())
       B.store(capacityWord(), constant(0));
-    if (hasStatefulAllocator(Type))
-      F.constructFrom(F.allocatorIn({Self, Type}), Own);
+    if (hasStatefulAllocator())
+      F.Objects.constructFrom(allocator(), Own);
   }
 
   void destroy() {
     destroyElements();
-    // Nobody registers a string or a list, and there are many of those.
-    if (!isStock() || StringRef(Name).contains("vector"))
+    if (!isStock() || Shape.ReleasesStock)
       release();
   }
 
@@ -41,37 +59,41 @@ public:
     copyFrom(Data, Source.length(), Source.isOnDevice());
   }
 
+  void createCopy(Operand From) {
+    create(Sequence(F, {From, Type}).allocator());
+    copy({From, Type});
+  }
+
   void construct(const CallSite &Site) {
     if (isMoveOf(Site))
-      return F.moveModel({Self, Type}, F.address(Site.Arguments[0]));
+      return Model.move(F, {Self, Type}, F.Exprs.address(Site.Arguments[0]));
     Arguments Given = Site.Arguments;
     SmallVector<Located, 1> Own;
-    if (hasStatefulAllocator(Type) && !Given.empty()) {
+    if (hasStatefulAllocator() && !Given.empty()) {
       QualType Last = Given.back()->getType();
       if (F.Context.hasSameUnqualifiedType(Last, Type))
-        return F.copySequence({Self, Type}, F.locate(Given.back()).Address);
-      if (F.Context.hasSameUnqualifiedType(Last, allocatorType(Type)))
-        Own.push_back(F.locate(Given.consume_back()));
+        return createCopy(F.Exprs.address(Given.back()));
+      if (F.Context.hasSameUnqualifiedType(Last, Shape.AllocatorType))
+        Own.push_back(F.Exprs.locate(Given.consume_back()));
     }
     create(Own);
     assign(Given);
   }
 
-  /// Gives nothing for a method that has no model.
-  Modelled call(const CallSite &Site) {
+  Operand call(const CallSite &Site) {
     Arguments Given = Site.Arguments;
     std::string Method = Site.Callee.getNameAsString();
     auto Is = [&](std::initializer_list<StringRef> Names) {
       return is_contained(Names, Method);
     };
     if (Is({"data", "c_str", "begin", "cbegin", "front"}))
-      return F.give(Site, data());
+      return returnPointer(F, Site, data());
     if (Is({"operator[]", "at"}))
-      return F.give(Site, at(F.value(Given[0])));
+      return returnPointer(F, Site, at(F.Exprs.value(Given[0])));
     if (Is({"end", "cend"}))
-      return F.give(Site, at(length()));
+      return returnPointer(F, Site, at(length()));
     if (Is({"back"}))
-      return F.give(Site, at(B.add(length(), constant(-1))));
+      return returnPointer(F, Site, at(B.add(length(), constant(-1))));
     if (Is({"capacity"}))
       return Operand::unknown();
     if (Is({"size", "length"}))
@@ -89,21 +111,21 @@ public:
       destroyElements();
       B.store(lengthWord(), constant(0));
     } else if (Is({"reserve"})) {
-      reserve(F.value(Given[0]), /*Flags=*/0);
+      reserve(F.Exprs.value(Given[0]), /*Flags=*/0);
     } else if (Is({"resize"})) {
       resize(Given);
     } else if (Is({"swap"})) {
-      F.swapModels({Self, Type}, F.address(Given[0]));
+      Model.swap(F, {Self, Type}, F.Exprs.address(Given[0]));
     } else if (Is({"operator="}) && isMoveOf(Site)) {
-      Operand Source = F.address(Given[0]);
+      Operand Source = F.Exprs.address(Given[0]);
       destroy();
-      F.moveModel({Self, Type}, Source);
+      Model.move(F, {Self, Type}, Source);
     } else if (Is({"operator=", "assign"})) {
       assign(Given);
     } else {
       other(Site);
       if (!Site.ResultType->isReferenceType())
-        return F.unknown(Site.ResultType);
+        return F.Exprs.unknown(Site.ResultType);
     }
     return Self;
   }
@@ -112,7 +134,7 @@ private:
   bool isStock() const { return Memory == Allocator::Container; }
   bool isOnDevice() const {
     return Memory == Allocator::Device || Memory == Allocator::Pool ||
-           Name == "thrust::device_vector";
+           Shape.OnDevice;
   }
   bool isMoveOf(const CallSite &Site) const {
     return !Site.Arguments.empty() && Site.Arguments[0]->isXValue() &&
@@ -122,14 +144,17 @@ private:
   Operand lengthWord() { return B.word(Self, 1); }
   Operand capacityWord() { return B.word(Self, 2); }
   Operand length() { return B.load(lengthWord()); }
-  /// A queue is how one thread hands work to another.
+  /// The length, as the user's code reads it.
   Operand observedLength() {
-    return B.load(lengthWord(), isStockListOrDeque(Type) ? ir::Contended : 0);
+    return B.load(lengthWord(), Shape.IsQueue ? ir::Contended : 0);
   }
-  Operand bytes(Operand Count) { return B.multiply(Count, F.stride(Element)); }
-  Operand at(Operand Index) { return F.element(data(), Index, Element); }
+  Operand bytes(Operand Count) {
+    return B.multiply(Count, F.Memory.stride(Element));
+  }
+  Operand at(Operand Index) { return F.Memory.element(data(), Index, Element); }
 
-  /// Even where the object is unknown, its type says what the buffer is.
+  /// The data pointer. It is described by the type, for when the object was
+  /// made elsewhere.
   Operand data() {
     Operand Data = B.load(Self, ir::Pointer);
     if (Memory != Allocator::Unknown)
@@ -143,33 +168,31 @@ private:
   void destroyElements() {
     if (Element.isDestructedType())
       B.repeat(length(),
-               [&](Operand Index) { F.destroy({at(Index), Element}); });
+               [&](Operand Index) { F.Objects.destroy({at(Index), Element}); });
   }
 
-  /// Calls a method of the user's allocator. Thrust's code instantiates those
-  /// only when its bodies are parsed, so they are not looked for.
+  /// Calls a method of the user's allocator, if it can be found.
   Operand callAllocator(StringRef Method, ArrayRef<Located> Values) {
-    QualType Own = allocatorType(Type);
+    QualType Own = Shape.AllocatorType;
     const FunctionDecl *Callee = nullptr;
-    if (StringRef(Name).starts_with("std::") && Own->getAsCXXRecordDecl())
+    if (Shape.CallsAllocator && Own->getAsCXXRecordDecl())
       Callee = bestFor(methodsNamed(*Own->getAsCXXRecordDecl(),
                                     &F.Context.Idents.get(Method)),
                        Values);
     if (!Callee || isAggregate(Callee->getReturnType()))
       return B.unknownPointer();
-    return F.callWith(*Callee,
-                      hasStatefulAllocator(Type)
-                          ? F.allocatorIn({Self, Type}).Address
-                          : B.unknownPointer(),
-                      Values);
+    return F.Calls.callWith(*Callee,
+                            hasStatefulAllocator() ? allocator().Address
+                                                   : B.unknownPointer(),
+                            Values);
   }
 
   void release() {
     Operand Data = B.load(Self, ir::Pointer);
     if (Memory != Allocator::Unknown)
-      return F.release(Memory, Data, Name);
+      return F.Memory.release(Memory, Data, Name);
     B.when(Data, [&] {
-      callAllocator("deallocate", {F.spill(Data, F.Context.VoidPtrTy),
+      callAllocator("deallocate", {F.Memory.spill(Data, F.Context.VoidPtrTy),
                                    {capacityWord(), F.Context.getSizeType()}});
     });
   }
@@ -184,7 +207,7 @@ private:
               Memory == Allocator::Unknown
                   ? callAllocator("allocate",
                                   {{capacityWord(), F.Context.getSizeType()}})
-                  : F.allocate(Memory, bytes(Count), Flags, Name),
+                  : F.Memory.allocate(Memory, bytes(Count), Flags, Name),
               ir::Pointer);
     });
     if (Flags && Memory == Allocator::Unknown)
@@ -196,13 +219,13 @@ private:
     B.store(lengthWord(), Count);
   }
 
-  /// `resize(n)` and `resize(n, value)`, which a constructor is too.
+  /// `resize(n)`, `resize(n, value)` and the constructors with those arguments.
   void resize(Arguments Given) {
-    Operand Count = F.value(Given[0]);
+    Operand Count = F.Exprs.value(Given[0]);
     SmallVector<Located, 1> Value;
     if (Given.size() > 1 &&
         F.Context.hasSameUnqualifiedType(Given[1]->getType(), Element))
-      Value.push_back(F.locate(Given[1]));
+      Value.push_back(F.Exprs.locate(Given[1]));
     Operand Old = length();
     setLength(Count);
     if (isOnDevice())
@@ -215,7 +238,7 @@ private:
       return B.emit(Op::Access, {at(Old), bytes(Added)},
                     ir::Writes | (Zeroes ? ir::Zeroes : 0));
     B.repeat(Added, [&](Operand Index) {
-      F.constructFrom({at(B.add(Old, Index)), Element}, Value);
+      F.Objects.constructFrom({at(B.add(Old, Index)), Element}, Value);
     });
   }
 
@@ -223,18 +246,18 @@ private:
   void assign(Arguments Given) {
     if (Given.empty() || isa<CXXDefaultArgExpr>(Given[0]) ||
         F.Context.hasSameUnqualifiedType(Given[0]->getType(),
-                                         allocatorType(Type)))
+                                         Shape.AllocatorType))
       return;
     QualType First = Given[0]->getType();
     if (First->isIntegralOrEnumerationType()) {
       B.store(lengthWord(), constant(0));
       return resize(Given);
     }
-    if (modelOf(First) == Model::Sequence)
-      return copy(F.locate(Given[0]));
+    if (F.Models.modelOf<SequenceModel>(First))
+      return copy(F.Exprs.locate(Given[0]));
     if (const auto *List =
             dyn_cast<CXXStdInitializerListExpr>(Given[0]->IgnoreImplicit())) {
-      Operand Items = F.address(List);
+      Operand Items = F.Exprs.address(List);
       auto Count =
           F.Context.getAsConstantArrayType(List->getSubExpr()->getType())
               ->getZExtSize();
@@ -243,12 +266,13 @@ private:
     if (const auto *Text =
             dyn_cast<StringLiteral>(Given[0]->IgnoreParenImpCasts()))
       return setLength(constant(Text->getLength()));
-    if (Given.size() > 1 && !elementType(First).isNull() &&
+    if (Given.size() > 1 && !F.Models.elementType(First).isNull() &&
         F.Context.hasSameUnqualifiedType(First, Given[1]->getType())) {
-      Operand Begin = F.pointerIn(Given[0]), End = F.pointerIn(Given[1]);
-      Operand Count = B.compute(Op::Div, {B.compute(Op::Sub, {End, Begin}),
-                                          F.stride(elementType(First))});
-      return copyFrom(Begin, Count, lower::isOnDevice(First));
+      Operand Begin = pointerIn(F, Given[0]), End = pointerIn(F, Given[1]);
+      Operand Count =
+          B.compute(Op::Div, {B.compute(Op::Sub, {End, Begin}),
+                              F.Memory.stride(F.Models.elementType(First))});
+      return copyFrom(Begin, Count, F.Models.isOnDevice(First));
     }
     handOver(Given);
   }
@@ -256,13 +280,15 @@ private:
   void copyFrom(Operand Source, Operand Count, bool FromDevice) {
     setLength(Count);
     if (isOnDevice() || FromDevice)
-      return F.blockingCopy(data(), isOnDevice(), Source, FromDevice,
-                            bytes(Count), Name);
-    // A short list of devices, and any table of buffers, is worth following.
+      return blockingCopy(F, data(), isOnDevice(), Source, FromDevice,
+                          bytes(Count), Name);
+    // Elements are copied one by one if there are few, as in a list of devices,
+    // or if they may hold pointers.
     constexpr int64_t ShortList = 8;
     auto CopyOne = [&](Operand Index) {
-      F.constructFrom({at(Index), Element},
-                      {{F.element(Source, Index, Element), Element}});
+      F.Objects.constructFrom(
+          {at(Index), Element},
+          {{F.Memory.element(Source, Index, Element), Element}});
     };
     if (Count.isConstant() && Count.Value <= ShortList) {
       for (int64_t Index = 0; Index < Count.Value; ++Index)
@@ -275,27 +301,28 @@ private:
     }
   }
 
-  /// Builds an element in the place that \p MakeRoom gives.
+  /// Constructs an element at the address that \p MakeRoom returns.
   Operand insert(Arguments Given, llvm::function_ref<Operand()> MakeRoom) {
-    bool IsThread = modelOf(Element) == Model::Thread && !Given.empty() &&
-                    modelOf(Given[0]->getType()) != Model::Thread;
+    bool IsThread = startsThread(Element, Given);
     SmallVector<Located> Values;
     if (IsThread)
-      F.startThread(Given);
+      startThread(F, Given);
     else
       for (const Expr *E : Given)
-        Values.push_back(F.locate(E));
+        Values.push_back(F.Exprs.locate(E));
     Operand Place = MakeRoom();
     if (!isOnDevice() && !IsThread)
-      F.constructFrom({Place, Element}, Values,
-                      /*Moves=*/Given.size() == 1 && !Given[0]->isLValue());
+      F.Objects.constructFrom({Place, Element}, Values,
+                              /*Moves=*/Given.size() == 1 &&
+                                  !Given[0]->isLValue());
     return Place;
   }
 
-  /// Adds one to the length, and gives the old one.
+  /// Adds one to the length, and returns the old length.
   Operand grow() {
     Operand Old = length(), New = B.add(Old, constant(1));
-    // It grows by doubling, so not in each iteration of a loop.
+    // Another allocator is called only for the first element. Capacity doubles,
+    // so a loop does not allocate in each iteration.
     if (isStock())
       reserve(New, ir::Writes);
     else
@@ -323,67 +350,79 @@ private:
 
   void pop(bool First) {
     Operand Left = B.add(length(), constant(-1));
-    F.destroy({First ? data() : at(Left), Element});
+    F.Objects.destroy({First ? data() : at(Left), Element});
     if (First)
       moveStartTo(1);
     B.store(lengthWord(), Left, ir::Steps);
   }
 
-  /// The elements and the length change in some way, but not the allocator.
+  /// Passes the elements to library code, for a method that has no model. The
+  /// length becomes unknown, and the kind of memory stays.
   void handOver(Arguments Given, bool ReadOnly = false) {
     std::vector<Operand> Operands;
     for (const Expr *E : Given)
-      Operands.push_back(F.argument(E));
+      Operands.push_back(F.Calls.argument(E));
     if (!ReadOnly)
       setLength(Operand::unknown());
     Operands.push_back(data());
     Operands.back().ReadOnly = ReadOnly;
     bool Reorders = !ReadOnly && !Element->isArithmeticType();
-    F.emitCall(
-        F.Unit.libraryCode(Reorders ? ir::ReorderingCode : ir::PlainCode),
-        std::move(Operands), F.Context.VoidTy, Operand::none());
+    F.Calls.emitCall(F.Unit.libraryCode(Reorders ? ir::Behavior::Reorders
+                                                 : ir::Behavior::None),
+                     std::move(Operands), F.Context.VoidTy, Operand::none());
   }
 
   void other(const CallSite &Site) {
     handOver(Site.Arguments, llvm::cast<CXXMethodDecl>(Site.Callee).isConst());
     if (Site.Result)
-      F.handToLibrary({Site.Result, Site.ResultType});
+      F.Calls.handToLibrary({Site.Result, Site.ResultType});
   }
 
   FunctionLowering &F;
   Builder &B;
+  const SequenceModel &Model;
   Operand Self;
   QualType Type, Element;
+  SequenceModel::Shape Shape;
   Allocator Memory;
   std::string Name;
 };
 
-FunctionLowering::Modelled FunctionLowering::sequenceCall(const CallSite &Site,
-                                                          QualType Type) {
-  Sequence Object(*this, {objectOf(Site), Type});
-  if (!isa<CXXConstructorDecl>(Site.Callee))
+} // namespace
+
+char SequenceModel::ID;
+
+Modelled SequenceModel::callOnObject(FunctionLowering &F,
+                                     const CallSite &Site) const {
+  // A free operator, such as `==` or `+`, is plain library code.
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Site.Callee);
+  if (!Method || Method->isStatic())
+    return std::nullopt;
+  Sequence Object(F, {F.Calls.objectOf(Site), Site.ObjectType});
+  if (!Site.isConstruction())
     return Object.call(Site);
   Object.construct(Site);
   return Operand::none();
 }
 
-/// It lies after the start, the length and the capacity.
-Located FunctionLowering::allocatorIn(Located Object) {
-  return {B.word(Object.Address, 3), allocatorType(Object.Type)};
+void SequenceModel::create(FunctionLowering &F, Located Object) const {
+  Sequence(F, Object).create({});
 }
 
-void FunctionLowering::createSequence(Located Object) {
-  Sequence(*this, Object).create({});
+bool SequenceModel::copy(FunctionLowering &F, Located To, Operand From) const {
+  Sequence(F, To).createCopy(From);
+  return true;
 }
 
-void FunctionLowering::copySequence(Located To, Operand From) {
-  Sequence Object(*this, To);
-  Object.create(allocatorIn({From, To.Type}));
-  Object.copy({From, To.Type});
+void SequenceModel::move(FunctionLowering &F, Located To, Operand From) const {
+  LibraryModel::move(F, To, From);
+  if (Sequence Target(F, To); Target.hasStatefulAllocator())
+    F.Memory.copyBits(Target.allocator(),
+                      Sequence(F, {From, To.Type}).allocator().Address);
 }
 
-void FunctionLowering::destroySequence(Located Object) {
-  Sequence(*this, Object).destroy();
+void SequenceModel::destroy(FunctionLowering &F, Located Object) const {
+  Sequence(F, Object).destroy();
 }
 
 } // namespace xfer::lower

@@ -1,5 +1,7 @@
-// Function bodies, statements, and the destructors that leaving a scope runs.
+// Blocks are emitted in source order. A jump out of a scope runs its
+// destructors.
 
+#include "checks/analysis/lower/StatementLowering.h"
 #include "checks/analysis/lower/FunctionLowering.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "clang/Basic/SourceManager.h"
@@ -8,12 +10,12 @@ using namespace clang;
 
 namespace xfer::lower {
 
-/// A label whose scope is not known until it is reached.
+/// The depth of a label that a `goto` names before it is declared.
 constexpr size_t UnknownDepth = SIZE_MAX;
 
-Builder FunctionLowering::define(const FunctionDecl &Function) && {
-  InLibrary = isLibrary(Function);
-  auto Here = at(Function.getLocation());
+void StatementLowering::define(const FunctionDecl &Function) {
+  F.InLibrary = F.Models.isLibrary(Function);
+  auto Here = F.at(Function.getLocation());
   ReturnType = Function.getReturnType();
   bindParameters(Function);
   if (!ReturnType->isVoidType() && !ResultAddress)
@@ -21,76 +23,70 @@ Builder FunctionLowering::define(const FunctionDecl &Function) && {
   Epilogue = {B.label(), 0};
 
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
-    constructBasesAndMembers(*Constructor);
+    F.Objects.constructBasesAndMembers(*Constructor);
   statement(Function.getBody());
   B.place(Epilogue.Target);
   if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(&Function))
-    destroyMembersAndBases(*Destructor->getParent());
+    F.Objects.destroyMembersAndBases(*Destructor->getParent());
   B.emit(Op::Return, {ReturnSlot ? B.load(ReturnSlot) : Operand::none()});
-  return std::move(B);
 }
 
-void FunctionLowering::bindParameters(const FunctionDecl &Function) {
+void StatementLowering::bindParameters(const FunctionDecl &Function) {
   if (isAggregate(ReturnType))
     ResultAddress = B.parameter(/*IsPointer=*/true);
   if (const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
       Method && Method->isImplicitObjectMemberFunction()) {
-    This = Parameters.emplace_back(B.parameter(/*IsPointer=*/true));
+    F.This = F.Parameters.emplace_back(B.parameter(/*IsPointer=*/true));
     if (Method->getParent()->isLambda())
-      Method->getParent()->getCaptureFields(Captures, CapturedThis);
+      F.Exprs.bindCaptures(*Method->getParent());
   }
   for (const ParmVarDecl *Parameter : Function.parameters())
-    Locals[Parameter] = Parameters.emplace_back(B.parameter(
-        isAggregate(Parameter->getType()) || isAddress(Parameter->getType())));
+    F.Parameters.push_back(B.parameter(isAggregate(Parameter->getType()) ||
+                                       isAddress(Parameter->getType())));
 
-  for (const ParmVarDecl *Parameter : Function.parameters()) {
+  // A scalar gets a slot. Anything else was passed by address.
+  for (auto [Parameter, Passed] :
+       llvm::zip_equal(Function.parameters(),
+                       llvm::drop_begin(F.Parameters, F.This ? 1 : 0))) {
     QualType Type = Parameter->getType();
-    if (isAggregate(Type) || Type->isReferenceType())
+    if (isAggregate(Type) || Type->isReferenceType()) {
+      F.Exprs.bind(*Parameter, Passed);
       continue;
-    auto Here = at(Parameter->getLocation());
+    }
+    auto Here = F.at(Parameter->getLocation());
     Operand Home =
-        B.slot(sizeOf(Context, Type), Unit.string(Parameter->getName()));
-    store({Home, Type}, std::exchange(Locals[Parameter], Home));
+        B.slot(sizeOf(Context, Type), F.Unit.string(Parameter->getName()));
+    F.Memory.store({Home, Type}, Passed);
+    F.Exprs.bind(*Parameter, Home);
   }
 }
 
-void FunctionLowering::initializeGlobal(const VarDecl &Variable) {
-  auto Here = at(Variable.getLocation());
-  scope([&] {
-    initialize({Unit.variable(Variable), Variable.getType()},
-               Variable.getInit());
+void StatementLowering::initializeGlobal(const VarDecl &Variable) {
+  auto Here = F.at(Variable.getLocation());
+  F.Cleanups.scope([&] {
+    F.Objects.initialize({F.Unit.variable(Variable), Variable.getType()},
+                         Variable.getInit());
   });
-  Extended.clear();
+  // These temporaries live as long as the program.
+  F.Cleanups.takeExtended();
 }
 
-void FunctionLowering::scope(Builder::Code Body) {
-  size_t Depth = Cleanups.size();
-  Body();
-  runCleanups(Depth);
-  Cleanups.truncate(Depth);
-}
-
-void FunctionLowering::runCleanups(size_t DownTo) {
-  for (size_t Index = Cleanups.size(); Index > DownTo; --Index)
-    destroy(Cleanups[Index - 1]);
-}
-
-void FunctionLowering::leave(const Exit &To) {
-  runCleanups(To.Depth);
+void StatementLowering::leave(const Exit &To) {
+  F.Cleanups.unwind(To.Depth);
   B.jump(To.Target);
 }
 
-FunctionLowering::Exit &FunctionLowering::labelFor(const void *Key) {
+StatementLowering::Exit &StatementLowering::labelFor(const void *Key) {
   auto [Entry, IsNew] = Labels.try_emplace(Key);
   if (IsNew)
     Entry->second = {B.label(), UnknownDepth};
   return Entry->second;
 }
 
-void FunctionLowering::statement(const Stmt *S) {
+void StatementLowering::statement(const Stmt *S) {
   if (!S)
     return;
-  // The pragmas themselves are read from the text.
+  // Only the statement under a directive is lowered. OpenMP.h reads the pragma.
   if (const auto *Directive = dyn_cast<OMPExecutableDirective>(S)) {
     if (Directive->hasAssociatedStmt() && !Directive->isStandaloneDirective())
       statement(Directive->getRawStmt());
@@ -99,8 +95,8 @@ void FunctionLowering::statement(const Stmt *S) {
   OpenMPPragmas Pragmas;
   SourceLocation Begin =
       Context.getSourceManager().getExpansionLoc(S->getBeginLoc());
-  if (!InLibrary && Begin != std::exchange(LastPragma, Begin))
-    Pragmas = Unit.pragmasBefore(Begin);
+  if (!F.InLibrary && Begin != std::exchange(LastPragma, Begin))
+    Pragmas = F.Unit.pragmasBefore(Begin);
 
   if (Pragmas.BarrierBefore)
     B.emit(Op::Barrier, {});
@@ -114,8 +110,8 @@ void FunctionLowering::statement(const Stmt *S) {
     B.emit(Op::Barrier, {});
 }
 
-/// What the loop statements with a test at the top have in common.
-struct FunctionLowering::LoopParts {
+/// The parts of a `while`, a `for` or a range-based `for`.
+struct StatementLowering::LoopParts {
   /// Declared before the test, and before the body.
   const Stmt *TestVariable = nullptr;
   const Expr *Test = nullptr;
@@ -124,15 +120,15 @@ struct FunctionLowering::LoopParts {
   const Expr *Step = nullptr;
 };
 
-void FunctionLowering::plainStatement(const Stmt &S) {
+void StatementLowering::plainStatement(const Stmt &S) {
   if (const auto *E = dyn_cast<Expr>(&S)) {
-    evaluateFully(E);
+    F.Exprs.evaluateFully(E);
   } else if (const auto *Block = dyn_cast<CompoundStmt>(&S)) {
-    scope([&] {
+    F.Cleanups.scope([&] {
       for (const Stmt *Child : Block->body())
         statement(Child);
-      if (!InLibrary && Block->getRBracLoc().isFileID() &&
-          Unit.pragmasBefore(Block->getRBracLoc()).BarrierBefore)
+      if (!F.InLibrary && Block->getRBracLoc().isFileID() &&
+          F.Unit.pragmasBefore(Block->getRBracLoc()).BarrierBefore)
         B.emit(Op::Barrier, {});
     });
   } else if (const auto *Declarations = dyn_cast<DeclStmt>(&S)) {
@@ -140,9 +136,9 @@ void FunctionLowering::plainStatement(const Stmt &S) {
       if (const auto *Variable = dyn_cast<VarDecl>(D))
         declare(*Variable);
   } else if (const auto *If = dyn_cast<IfStmt>(&S)) {
-    scope([&] { ifStatement(*If); });
+    F.Cleanups.scope([&] { ifStatement(*If); });
   } else if (const auto *Switch = dyn_cast<SwitchStmt>(&S)) {
-    scope([&] { switchStatement(*Switch); });
+    F.Cleanups.scope([&] { switchStatement(*Switch); });
   } else if (const auto *Case = dyn_cast<SwitchCase>(&S)) {
     B.place(labelFor(Case).Target);
     statement(Case->getSubStmt());
@@ -153,7 +149,7 @@ void FunctionLowering::plainStatement(const Stmt &S) {
              .Test = While->getCond(),
              .Body = While->getBody()});
   } else if (const auto *For = dyn_cast<ForStmt>(&S)) {
-    scope([&] {
+    F.Cleanups.scope([&] {
       statement(For->getInit());
       loop(S, {.TestVariable = For->getConditionVariableDeclStmt(),
                .Test = For->getCond(),
@@ -161,7 +157,7 @@ void FunctionLowering::plainStatement(const Stmt &S) {
                .Step = For->getInc()});
     });
   } else if (const auto *Each = dyn_cast<CXXForRangeStmt>(&S)) {
-    scope([&] {
+    F.Cleanups.scope([&] {
       statement(Each->getInit());
       for (const DeclStmt *Part :
            {Each->getRangeStmt(), Each->getBeginStmt(), Each->getEndStmt()})
@@ -180,42 +176,42 @@ void FunctionLowering::plainStatement(const Stmt &S) {
   } else if (const auto *Goto = dyn_cast<GotoStmt>(&S)) {
     leave(Exit(labelFor(Goto->getLabel())));
   } else if (const auto *Labelled = dyn_cast<LabelStmt>(&S)) {
-    auto Here = at(Labelled->getIdentLoc());
+    auto Here = F.at(Labelled->getIdentLoc());
     Exit &Label = labelFor(Labelled->getDecl());
-    Label.Depth = Cleanups.size();
+    Label.Depth = F.Cleanups.depth();
     B.place(Label.Target);
     statement(Labelled->getSubStmt());
   } else if (const auto *Attributed = dyn_cast<AttributedStmt>(&S)) {
     statement(Attributed->getSubStmt());
   } else if (const auto *Try = dyn_cast<CXXTryStmt>(&S)) {
-    // A handler is an error path, and those are not followed.
+    // `catch` blocks are assumed never to run.
     statement(Try->getTryBlock());
   } else if (isa<IndirectGotoStmt>(S)) {
     B.emit(Op::Stop, {});
   }
 }
 
-void FunctionLowering::declare(const VarDecl &Variable) {
+void StatementLowering::declare(const VarDecl &Variable) {
   if (Variable.hasGlobalStorage())
     return declareStatic(Variable);
-  auto Here = at(Variable.getLocation());
+  auto Here = F.at(Variable.getLocation());
   QualType Type = Variable.getType();
   const Expr *Init = Variable.getInit();
   if (Type->isReferenceType()) {
-    Operand Target = Init ? evaluateFully(Init) : B.unknownPointer();
-    Locals[&Variable] = Target;
+    F.Exprs.bind(Variable,
+                 Init ? F.Exprs.evaluateFully(Init) : B.unknownPointer());
   } else {
     Located Object{
-        B.slot(sizeOf(Context, Type), Unit.string(Variable.getName())), Type};
-    Locals[&Variable] = Object.Address;
+        B.slot(sizeOf(Context, Type), F.Unit.string(Variable.getName())), Type};
+    F.Exprs.bind(Variable, Object.Address);
     if (Init)
-      scope([&] { initialize(Object, Init); });
+      F.Cleanups.scope([&] { F.Objects.initialize(Object, Init); });
     else if (Variable.isInvalidDecl())
-      handToLibrary(Object);
-    if (Type.isDestructedType())
-      Cleanups.push_back(Object);
+      F.Calls.handToLibrary(Object);
+    F.Cleanups.push(Object);
   }
-  Cleanups.append(std::exchange(Extended, {}));
+  for (Located Temporary : F.Cleanups.takeExtended())
+    F.Cleanups.push(Temporary);
 
   if (const auto *Parts = dyn_cast<DecompositionDecl>(&Variable))
     for (const BindingDecl *Part : Parts->bindings())
@@ -223,37 +219,37 @@ void FunctionLowering::declare(const VarDecl &Variable) {
         declare(*Holder);
 }
 
-void FunctionLowering::declareStatic(const VarDecl &Variable) {
+void StatementLowering::declareStatic(const VarDecl &Variable) {
   const Expr *Init = Variable.getInit();
-  if (!Init || InLibrary || Init->isValueDependent())
+  if (!Init || F.InLibrary || Init->isValueDependent())
     return;
   if (Init->isConstantInitializer(Context,
                                   Variable.getType()->isReferenceType()))
-    return Unit.initializeAtStart(Variable);
-  Operand Done = Unit.flag();
+    return F.Unit.initializeAtStart(Variable);
+  Operand Done = F.Unit.flag();
   B.when(B.compute(Op::Eq, {B.load(Done), constant(0)}), [&] {
     B.store(Done, constant(1));
     initializeGlobal(Variable);
-    B.emit(Op::Forget, {Unit.variable(Variable)});
+    B.emit(Op::Forget, {F.Unit.variable(Variable)});
   });
 }
 
-void FunctionLowering::ifStatement(const IfStmt &If) {
+void StatementLowering::ifStatement(const IfStmt &If) {
   if (If.isConsteval())
     return statement(If.isNegatedConsteval() ? If.getThen() : If.getElse());
   statement(If.getInit());
   statement(If.getConditionVariableDeclStmt());
-  auto Then = [&] { scope([&] { statement(If.getThen()); }); };
-  auto Else = [&] { scope([&] { statement(If.getElse()); }); };
-  B.when(evaluateFully(If.getCond()), Then,
+  auto Then = [&] { F.Cleanups.scope([&] { statement(If.getThen()); }); };
+  auto Else = [&] { F.Cleanups.scope([&] { statement(If.getElse()); }); };
+  B.when(F.Exprs.evaluateFully(If.getCond()), Then,
          If.getElse() ? Builder::Code(Else) : nullptr);
 }
 
-void FunctionLowering::switchStatement(const SwitchStmt &Switch) {
+void StatementLowering::switchStatement(const SwitchStmt &Switch) {
   statement(Switch.getInit());
   statement(Switch.getConditionVariableDeclStmt());
-  Operand Subject = evaluateFully(Switch.getCond());
-  llvm::SaveAndRestore Outer(Break, {B.label(), Cleanups.size()});
+  Operand Subject = F.Exprs.evaluateFully(Switch.getCond());
+  llvm::SaveAndRestore Outer(Break, {B.label(), F.Cleanups.depth()});
 
   Builder::Label Default = Break.Target;
   for (const SwitchCase *Entry = Switch.getSwitchCaseList(); Entry;
@@ -264,9 +260,10 @@ void FunctionLowering::switchStatement(const SwitchStmt &Switch) {
       continue;
     }
     Builder::Label Next = B.label();
-    Operand Matches = Case->caseStmtIsGNURange()
-                          ? Operand::unknown()
-                          : B.compute(Op::Eq, {Subject, value(Case->getLHS())});
+    Operand Matches =
+        Case->caseStmtIsGNURange()
+            ? Operand::unknown()
+            : B.compute(Op::Eq, {Subject, F.Exprs.value(Case->getLHS())});
     B.branch(Matches, labelFor(Entry).Target, Next);
     B.place(Next);
   }
@@ -275,23 +272,24 @@ void FunctionLowering::switchStatement(const SwitchStmt &Switch) {
   B.place(Break.Target);
 }
 
-void FunctionLowering::doStatement(const DoStmt &Do) {
+void StatementLowering::doStatement(const DoStmt &Do) {
   auto Body = [&](Builder::Label End) {
-    llvm::SaveAndRestore OuterBreak(Break, {End, Cleanups.size()});
-    llvm::SaveAndRestore OuterContinue(Continue, {B.label(), Cleanups.size()});
-    scope([&] { statement(Do.getBody()); });
+    llvm::SaveAndRestore OuterBreak(Break, {End, F.Cleanups.depth()});
+    llvm::SaveAndRestore OuterContinue(Continue,
+                                       {B.label(), F.Cleanups.depth()});
+    F.Cleanups.scope([&] { statement(Do.getBody()); });
     B.place(Continue.Target);
   };
-  if (auto Test = fold(*Do.getCond()); Test && Test->Value == 0) {
+  if (auto Test = F.Exprs.fold(*Do.getCond()); Test && Test->Value == 0) {
     Builder::Label End = B.label();
     Body(End);
     return B.place(End);
   }
-  auto Here = at(Do.getSourceRange());
+  auto Here = F.at(Do.getSourceRange());
   B.loop(B.Where, /*Counted=*/false, nullptr, [&](Builder::Label End) {
     Body(End);
     Builder::Label Again = B.label();
-    B.branch(evaluateFully(Do.getCond()), Again, End);
+    B.branch(F.Exprs.evaluateFully(Do.getCond()), Again, End);
     B.place(Again);
   });
 }
@@ -315,48 +313,49 @@ static const Decl *firstOperand(const Expr *E, OverloadedOperatorKind Wanted) {
   return Ref ? Ref->getDecl() : nullptr;
 }
 
-void FunctionLowering::loop(const Stmt &Whole, const LoopParts &Parts) {
+void StatementLowering::loop(const Stmt &Whole, const LoopParts &Parts) {
   // In `for (...; i != n; ++i)` the test bounds the number of iterations.
   const Decl *Stepped = Parts.Step && Parts.Test
                             ? firstOperand(Parts.Step, OO_PlusPlus)
                             : nullptr;
   bool Ascends =
       Stepped && Stepped == firstOperand(Parts.Test, OO_ExclaimEqual);
-  size_t Depth = Cleanups.size();
+  size_t Depth = F.Cleanups.depth();
   auto Test = [&] {
     statement(Parts.TestVariable);
-    Operand Condition = evaluateFully(Parts.Test);
+    Operand Condition = F.Exprs.evaluateFully(Parts.Test);
     if (Ascends)
       B.assumeAscending(Condition);
     return Condition;
   };
   auto Body = [&](Builder::Label End) {
     llvm::SaveAndRestore OuterBreak(Break, {End, Depth});
-    llvm::SaveAndRestore OuterContinue(Continue, {B.label(), Cleanups.size()});
-    scope([&] {
+    llvm::SaveAndRestore OuterContinue(Continue,
+                                       {B.label(), F.Cleanups.depth()});
+    F.Cleanups.scope([&] {
       statement(Parts.BodyVariable);
       statement(Parts.Body);
     });
     B.place(Continue.Target);
     if (Parts.Step)
-      evaluateFully(Parts.Step);
-    runCleanups(Depth);
-    Cleanups.truncate(Depth);
+      F.Exprs.evaluateFully(Parts.Step);
+    F.Cleanups.popTo(Depth);
   };
-  B.loop(InLibrary ? 0 : Unit.span(Whole.getSourceRange()),
+  B.loop(F.InLibrary ? 0 : F.Unit.span(Whole.getSourceRange()),
          /*Counted=*/Parts.Step != nullptr,
          Parts.Test ? llvm::function_ref<Operand()>(Test) : nullptr, Body);
 }
 
-void FunctionLowering::returnStatement(const ReturnStmt &Return) {
-  auto Here = at(Return.getSourceRange());
+void StatementLowering::returnStatement(const ReturnStmt &Return) {
+  auto Here = F.at(Return.getSourceRange());
   const Expr *Result = Return.getRetValue();
   if (Result && ResultAddress)
-    scope([&] { initialize({ResultAddress, ReturnType}, Result); });
+    F.Cleanups.scope(
+        [&] { F.Objects.initialize({ResultAddress, ReturnType}, Result); });
   else if (Result && ReturnSlot)
-    B.store(ReturnSlot, evaluateFully(Result));
+    B.store(ReturnSlot, F.Exprs.evaluateFully(Result));
   else if (Result)
-    evaluateFully(Result);
+    F.Exprs.evaluateFully(Result);
   leave(Epilogue);
 }
 

@@ -1,0 +1,125 @@
+// Precompiled headers depend on canSkipBody, so their digest covers this file
+// and Models.def. Keep what that function decides by in those two.
+
+#include "checks/analysis/lower/ModelRegistry.h"
+#include "checks/analysis/lower/NameGuesses.h"
+#include "checks/analysis/lower/Names.h"
+#include "clang/AST/Attr.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+
+namespace xfer::lower {
+
+void ModelRegistry::add(std::unique_ptr<LibraryModel> Model, Sources Treatment,
+                        ArrayRef<StringRef> Namespaces) {
+  for (StringRef Name : Namespaces) {
+    Namespace &Entry = Claimed[Name];
+    assert((Entry.Models.empty() || Entry.Treatment == Treatment) &&
+           "the models of one namespace disagree on its sources");
+    Entry.Treatment = Treatment;
+    Entry.Models.push_back(Model.get());
+  }
+  All.push_back(std::move(Model));
+}
+
+const ModelRegistry::Namespace &
+ModelRegistry::namespaceOf(const Decl &D) const {
+  auto Found = Claimed.find(outermostNamespace(D));
+  return Found == Claimed.end() ? Unclaimed : Found->second;
+}
+
+bool ModelRegistry::isLibrary(const Decl &D) const {
+  const SourceManager &SM = D.getASTContext().getSourceManager();
+  SourceLocation Where = SM.getExpansionLoc(D.getLocation());
+  return Where.isInvalid() || SM.isInSystemHeader(Where) ||
+         namespaceOf(D).Treatment == Sources::Opaque;
+}
+
+bool ModelRegistry::canSkipBody(const Decl &D) const {
+  const FunctionDecl *Function = D.getAsFunction();
+  if (!Function)
+    return false;
+  if (Function->hasAttr<CUDAGlobalAttr>() ||
+      (Function->hasAttr<CUDADeviceAttr>() &&
+       !Function->hasAttr<CUDAHostAttr>()))
+    return true;
+  return isLibrary(D) &&
+         !(namespaceOf(D).Treatment == Sources::Standard &&
+           (Function->isTemplated() || Function->isConstexpr() ||
+            Function->isImplicit() || Function->isTemplateInstantiation()));
+}
+
+bool ModelRegistry::isModelled(const FunctionDecl &Function) const {
+  return isLibrary(Function) ||
+         namespaceOf(Function).Treatment == Sources::Readable;
+}
+
+bool ModelRegistry::isUsersOwn(const FunctionDecl &Function) const {
+  if (const FunctionDecl *Definition = Function.getDefinition())
+    return !isModelled(*Definition);
+  return !Function.getBuiltinID() && !isModelled(*Function.getFirstDecl()) &&
+         llvm::none_of(
+             All, [&](const auto &Model) { return Model->declares(Function); });
+}
+
+ArrayRef<const LibraryModel *> ModelRegistry::modelsAt(const Decl &D) const {
+  return namespaceOf(D).Models;
+}
+
+const LibraryModel *ModelRegistry::modelOf(QualType Type) const {
+  if (const CXXRecordDecl *Class =
+          Type.isNull() ? nullptr : Type->getAsCXXRecordDecl())
+    for (const LibraryModel *Model : modelsAt(*Class))
+      if (Model->claims(Type))
+        return Model;
+  return nullptr;
+}
+
+QualType ModelRegistry::elementType(QualType Type) const {
+  if (Type->isPointerType())
+    return Type->getPointeeType();
+  const LibraryModel *Model = modelOf(Type);
+  return Model ? Model->elementType(Type) : QualType();
+}
+
+bool ModelRegistry::isFollowed(const FunctionDecl &Callee,
+                               bool FromLibrary) const {
+  return Callee.hasBody() && !canSkipBody(Callee) &&
+         llvm::any_of(modelsAt(Callee), [&](const LibraryModel *Model) {
+           return Model->follows(Callee, FromLibrary);
+         });
+}
+
+Allocator ModelRegistry::memoryOf(QualType AllocatorClass) const {
+  if (const CXXRecordDecl *Class = AllocatorClass->getAsCXXRecordDecl())
+    for (const LibraryModel *Model : modelsAt(*Class))
+      if (Allocator Memory = Model->memoryOf(AllocatorClass);
+          Memory != Allocator::Unknown)
+        return Memory;
+  return Allocator::Unknown;
+}
+
+bool ModelRegistry::isOnDevice(QualType Type) const {
+  return Type->isRecordType() && llvm::any_of(All, [&](const auto &Model) {
+           return Model->isOnDevice(Type);
+         });
+}
+
+bool ModelRegistry::isGpuLibrary(StringRef Name) const {
+  return llvm::any_of(
+      All, [&](const auto &Model) { return Model->isGpuLibrary(Name); });
+}
+
+ir::Behavior ModelRegistry::behaviorOf(StringRef Name) const {
+  ir::Behavior May = ir::Behavior::None;
+  bool IsKnown = false;
+  for (const auto &Model : All)
+    if (std::optional<ir::Behavior> Known = Model->behaviorOf(Name)) {
+      May |= *Known;
+      IsKnown = true;
+    }
+  return May | guessBehavior(Name, /*MayWrapCuda=*/!IsKnown);
+}
+
+} // namespace xfer::lower

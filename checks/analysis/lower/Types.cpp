@@ -1,0 +1,80 @@
+// The AST may hold errors, so nothing here assumes that a type has a layout.
+
+#include "checks/analysis/lower/Types.h"
+#include "checks/analysis/lower/Builder.h"
+#include "checks/analysis/lower/Names.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/RecordLayout.h"
+
+using namespace clang;
+
+namespace xfer::lower {
+
+bool hasLayout(const RecordDecl *Record) {
+  Record = Record ? Record->getDefinition() : nullptr;
+  return Record && Record->isCompleteDefinition() && !Record->isInvalidDecl() &&
+         !Record->isDependentType();
+}
+
+uint64_t sizeOf(const ASTContext &Context, QualType Type) {
+  if (Type.isNull() || Type->isDependentType())
+    return 0;
+  if (Type->isReferenceType())
+    return Builder::WordSize;
+  QualType Base = Context.getBaseElementType(Type);
+  if (Type->isIncompleteType() || Base->isUndeducedType() ||
+      Base->isPlaceholderType() || !Type->isObjectType() ||
+      !Type->isConstantSizeType() ||
+      (Base->isRecordType() && !hasLayout(Base->getAsRecordDecl())))
+    return 0;
+  return Context.getTypeSizeInChars(Type).getQuantity();
+}
+
+int64_t baseOffset(const ASTContext &Context, const CXXRecordDecl &Class,
+                   const CXXRecordDecl &Base) {
+  if (!hasLayout(&Class) || !hasLayout(&Base))
+    return 0;
+  const ASTRecordLayout &Layout = Context.getASTRecordLayout(&Class);
+  return (Layout.getVBaseOffsetsMap().contains(Base.getDefinition())
+              ? Layout.getVBaseClassOffset(&Base)
+              : Layout.getBaseClassOffset(&Base))
+      .getQuantity();
+}
+
+int64_t toInt64(const llvm::APSInt &Number) {
+  return Number.extOrTrunc(64).getSExtValue();
+}
+
+bool isAddress(QualType Type) {
+  if (Type->isPointerType() || Type->isReferenceType() || Type->isNullPtrType())
+    return true;
+  for (; const auto *Alias = Type->getAs<TypedefType>();
+       Type = Alias->desugar())
+    if (Alias->getDecl()->getName().starts_with("CUdeviceptr"))
+      return true;
+  return false;
+}
+
+bool isStream(QualType Type) {
+  return Type->isPointerType() &&
+         nameOf(Type->getPointeeType()->getAsRecordDecl()) == "CUstream_st";
+}
+
+std::optional<unsigned> streamParameter(const FunctionDecl &Function) {
+  for (auto [Index, Parameter] : llvm::enumerate(Function.parameters()))
+    if (isStream(Parameter->getType()))
+      return Index;
+  return std::nullopt;
+}
+
+QualType templateArgument(QualType Type, unsigned Index) {
+  const auto *Instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+      Type->getAsCXXRecordDecl());
+  if (!Instance || Index >= Instance->getTemplateArgs().size())
+    return {};
+  const TemplateArgument &Argument = Instance->getTemplateArgs()[Index];
+  return Argument.getKind() == TemplateArgument::Type ? Argument.getAsType()
+                                                      : QualType();
+}
+
+} // namespace xfer::lower
