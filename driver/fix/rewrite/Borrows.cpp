@@ -2,7 +2,8 @@
 // then follows control from each async copy to its wait.
 
 #include "driver/fix/rewrite/Borrows.h"
-#include "checks/analysis/lower/Library.h"
+#include "checks/analysis/lower/NameGuesses.h"
+#include "checks/analysis/lower/models/Models.h"
 #include "driver/fix/rewrite/Calls.h"
 #include "clang/Basic/SourceManager.h"
 
@@ -174,16 +175,10 @@ Error BorrowFinder::element(const Expr &Object) {
 
 Error BorrowFinder::libraryArgument(const Expr &Call, bool IsConst) {
   std::string Name = libraryCallee(Call);
-  auto Has = [&](StringRef Part) {
-    return StringRef(Name).contains_insensitive(Part);
-  };
-  bool IsGpu = lower::isCudaApi(Name) || lower::isGpuLibrary(Name);
-  if (any_of(ArrayRef<StringRef>{"free", "alloc", "delete", "register", "_ptr",
-                                 "thread", "setvbuf", "setbuf", "putenv",
-                                 "munmap", "madvise", "MPI_I", "span", "view"},
-             Has))
+  bool IsGpu = ir::isCudaApi(Name) || lower::builtinModels().isGpuLibrary(Name);
+  if (lower::mayRetainBuffer(Name))
     return escapes(Call);
-  if (IsGpu && Has("Async"))
+  if (IsGpu && ir::hasTrait(Name, ir::Trait::Async))
     Found[&Call] = IsConst ? Borrow::AsyncUpload : Borrow::AsyncDownload;
   else if (!IsConst || !Found.contains(&Call))
     Found[&Call] = IsConst ? Borrow::Read : Borrow::Write;
@@ -245,14 +240,14 @@ bool RaceFinder::isOnStream(const CallExpr &Call) const {
 }
 
 bool RaceFinder::isWait(const Stmt &S) const {
-  std::string Name = libraryCallee(S);
-  if (Name == "cudaMemcpy")
-    return !streamOf(Code, Copy) &&
-           Code.constant(*cast<CallExpr>(S).getArg(3)) ==
-               int(Direction::DeviceToHost);
-  return lower::isCudaApi(Name) && Name.ends_with("Synchronize") &&
-         (!Name.ends_with("StreamSynchronize") ||
-          isOnStream(cast<CallExpr>(S)));
+  const ir::Api *Row = cudaCallee(S);
+  if (!Row)
+    return false;
+  const auto &Call = cast<CallExpr>(S);
+  if (isBlockingDownload(Code, Call))
+    return !streamOf(Code, Copy);
+  return Row->Does == ir::Effect::Wait &&
+         (!Row->has(ir::Trait::TakesStream) || isOnStream(Call));
 }
 
 bool RaceFinder::conflictsWith(const Stmt &S, Borrow Use) const {

@@ -1,7 +1,8 @@
 // Sorts calls by what they do, and finds how a file checks their errors.
 
 #include "driver/fix/rewrite/Calls.h"
-#include "checks/analysis/lower/Library.h"
+#include "checks/analysis/lower/Names.h"
+#include "checks/analysis/lower/models/Models.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -18,16 +19,26 @@ static const FunctionDecl *calleeOf(const Stmt &S) {
 
 std::string libraryCallee(const Stmt &S) {
   const FunctionDecl *Callee = calleeOf(S);
-  if (!Callee || !(lower::isLibrary(*Callee) || Callee->getBuiltinID()))
+  if (!Callee ||
+      !(lower::builtinModels().isLibrary(*Callee) || Callee->getBuiltinID()))
     return "";
-  return lower::ApiTable::plainName(lower::qualifiedName(*Callee)).str();
+  return ir::plainName(lower::qualifiedName(*Callee)).str();
+}
+
+const ir::Api *cudaCallee(const Stmt &S) {
+  std::string Name = libraryCallee(S);
+  return ir::isCudaApi(Name) ? ir::findApi(Name) : nullptr;
+}
+
+bool calleeHas(const Stmt &S, ir::Trait Traits) {
+  return ir::hasTrait(libraryCallee(S), Traits);
 }
 
 const FunctionDecl *userCallee(const Stmt &S) {
   const FunctionDecl *Callee = calleeOf(S), *Definition = nullptr;
   const auto *Method = dyn_cast_if_present<CXXMethodDecl>(Callee);
-  if (!Callee || lower::isLibrary(*Callee) || (Method && Method->isVirtual()) ||
-      !Callee->getBody(Definition))
+  if (!Callee || lower::builtinModels().isLibrary(*Callee) ||
+      (Method && Method->isVirtual()) || !Callee->getBody(Definition))
     return nullptr;
   return Definition;
 }
@@ -55,18 +66,21 @@ bool reaches(const Stmt &Root, Predicate Test) {
 }
 
 bool queuesWork(const Stmt &S) {
-  std::string Name = libraryCallee(S);
-  auto Has = [&](StringRef Part) { return StringRef(Name).contains(Part); };
-  return isa<CUDAKernelCallExpr>(S) || lower::isGpuLibrary(Name) ||
-         (lower::isCudaApi(Name) &&
-          (Has("Async") || Has("Launch") || Has("Memset") || Has("Callback")));
+  return isa<CUDAKernelCallExpr>(S) || calleeHas(S, ir::Trait::QueuesWork) ||
+         lower::builtinModels().isGpuLibrary(libraryCallee(S));
 }
 
 bool changesDevice(const Stmt &S) {
-  return llvm::is_contained({"cudaSetDevice", "cudaDeviceReset", "cuCtxCreate",
-                             "cuCtxSetCurrent", "cuCtxPushCurrent",
-                             "cuCtxPopCurrent", "cuCtxDestroy"},
-                            libraryCallee(S));
+  return calleeHas(S, ir::Trait::ChangesDevice);
+}
+
+bool isBlockingDownload(const Syntax &Code, const CallExpr &Call) {
+  const ir::Api *Row = cudaCallee(Call);
+  if (!Row || Row->Does != ir::Effect::Copy || !Row->has(ir::Trait::Blocks))
+    return false;
+  if (std::optional<unsigned> Kind = Row->argumentFor(ir::Role::Way))
+    return Code.constant(*Call.getArg(*Kind)) == int(Direction::DeviceToHost);
+  return Row->Way == Direction::DeviceToHost;
 }
 
 bool endsProgram(const Stmt &S) {
@@ -79,20 +93,13 @@ bool precedesExit(const Syntax &Code, const Stmt &Call) {
   return !Rest.empty() && endsProgram(*Rest[0]);
 }
 
-static bool isStream(QualType Type) {
-  const RecordDecl *Handle = Type->isPointerType()
-                                 ? Type->getPointeeType()->getAsRecordDecl()
-                                 : nullptr;
-  return Handle && Handle->getName() == "CUstream_st";
-}
-
 const Expr *streamOf(const Syntax &Code, const CallExpr &Call) {
   if (const auto *Launch = dyn_cast<CUDAKernelCallExpr>(&Call))
     return streamOf(Code, *Launch->getConfig());
   for (const Expr *Argument : Call.arguments())
     // A launch may pass its stream as `void *`.
-    if (isStream(Argument->getType()) ||
-        isStream(Argument->IgnoreImpCasts()->getType()))
+    if (lower::isStream(Argument->getType()) ||
+        lower::isStream(Argument->IgnoreImpCasts()->getType()))
       return Code.isNull(*Argument) ? nullptr : Argument;
   return nullptr;
 }

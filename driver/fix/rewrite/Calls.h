@@ -4,6 +4,7 @@
 #ifndef XFER_DRIVER_FIX_REWRITE_CALLS_H
 #define XFER_DRIVER_FIX_REWRITE_CALLS_H
 
+#include "checks/analysis/ir/ApiTable.h"
 #include "driver/fix/rewrite/Editor.h"
 
 namespace xfer::rewrite {
@@ -11,6 +12,10 @@ namespace xfer::rewrite {
 /// The function that \p S calls, as in `cudaMemcpy` for `cudaMemcpy_ptds`.
 /// Empty if it is no call, or calls a function that the user wrote.
 std::string libraryCallee(const clang::Stmt &S);
+/// The API table's row for the function of CUDA that \p S calls, or null.
+const ir::Api *cudaCallee(const clang::Stmt &S);
+/// Whether \p S calls a library function that has any of \p Traits.
+bool calleeHas(const clang::Stmt &S, ir::Trait Traits);
 /// The definition that a call or a construction runs, if it is the user's and
 /// certain. A kernel has none.
 const clang::FunctionDecl *userCallee(const clang::Stmt &S);
@@ -21,6 +26,8 @@ bool reaches(const clang::Stmt &Root, Predicate Test);
 
 bool queuesWork(const clang::Stmt &S);
 bool changesDevice(const clang::Stmt &S);
+/// Whether \p Call copies from the device to the host, and waits for that.
+bool isBlockingDownload(const Syntax &Code, const clang::CallExpr &Call);
 bool endsProgram(const clang::Stmt &S);
 /// Whether the program ends right after \p Call, as in an error handler.
 bool precedesExit(const Syntax &Code, const clang::Stmt &Call);

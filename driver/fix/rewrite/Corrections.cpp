@@ -78,7 +78,7 @@ static Expected<std::string> releaseOf(const RewriteJob &Job,
   if (Right == "munmap")
     return refuse("munmap needs the length of the mapping");
   if (any_of(Job.Code.at(Job.Request.Anchor), [](const Stmt *Origin) {
-        return StringRef(libraryCallee(*Origin)).contains("Array");
+        return calleeHas(*Origin, ir::Trait::CudaArray);
       }))
     return refuse("a CUDA array has a release of its own");
   // The driver API declares most names with a version.
@@ -106,21 +106,17 @@ Expected<driver::Fix> correctRelease(const RewriteJob &Job) {
   if (!Right)
     return Right.takeError();
 
-  auto ApiOf = [](StringRef Name) {
-    return Name.starts_with("cuda") ? "runtime"
-           : Name.starts_with("cu") ? "driver"
-                                    : StringRef();
-  };
-  StringRef NewApi = ApiOf(Request.Replacement);
+  ir::ApiFamily NewApi = ir::familyOf(Request.Replacement);
   const Stmt &Statement = Code.statementOf(Release);
-  if (NewApi == ApiOf(libraryCallee(Release)))
+  if (NewApi == ir::familyOf(libraryCallee(Release)))
     Text.replace(Text.extent(Release), *Right);
   else if (!Text.wrapperOf(Release))
     return refuse("the result of the release is used");
   else
     Text.replace(Text.statement(Statement),
-                 (NewApi == "runtime" ? checked(Code, Text, *Right, Statement)
-                                      : *Right) +
+                 (NewApi == ir::ApiFamily::Runtime
+                      ? checked(Code, Text, *Right, Statement)
+                      : *Right) +
                      ";");
   return Text.finish("release it with " + Request.Replacement,
                      Editor::Safety::Safe);

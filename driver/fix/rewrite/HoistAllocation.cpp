@@ -1,7 +1,6 @@
 // Moves an allocation in front of its loop, and its release behind the loop and
 // onto every other way out.
 
-#include "checks/analysis/lower/Library.h"
 #include "driver/fix/rewrite/Calls.h"
 #include "driver/fix/rewrite/Rewrites.h"
 #include "clang/AST/StmtCXX.h"
@@ -52,9 +51,9 @@ private:
 } // namespace
 
 static bool isRelease(const Stmt &S) {
-  return llvm::is_contained(
-      {"cudaFree", "cudaFreeHost", "cuMemFree", "cuMemFreeHost"},
-      libraryCallee(S));
+  const ir::Api *Row = cudaCallee(S);
+  return Row && Row->Does == ir::Effect::Release &&
+         Row->has(ir::Trait::Blocks) && !Row->has(ir::Trait::CudaArray);
 }
 
 const DeclStmt *Hoister::declarationOf(const ValueDecl &D) const {
@@ -155,8 +154,8 @@ bool Hoister::startsWithAllocation(const VarDecl &Variable) const {
   const auto *Address =
       Uses.empty() ? nullptr : dyn_cast<UnaryOperator>(Code.parent(*Uses[0]));
   const Stmt *Call = Address ? Code.parent(Code.withCasts(*Address)) : nullptr;
-  return Call &&
-         StringRef(libraryCallee(*Call)).contains_insensitive("alloc") &&
+  const ir::Api *Row = Call ? ir::findApi(libraryCallee(*Call)) : nullptr;
+  return Row && Row->Does == ir::Effect::Allocate &&
          Code.blockOf(Code.statementOf(*Call)) == &Body;
 }
 
@@ -258,21 +257,19 @@ Error Hoister::takeAlong(const Stmt &Moved) {
 
 /// Whether \p Call waits for all the work that the loop queues.
 bool Hoister::finishesWork(const CallExpr &Call) const {
-  std::string Name = libraryCallee(Call);
-  if (Name == "cudaDeviceSynchronize" || Name == "cuCtxSynchronize" ||
-      isRelease(Call))
+  const ir::Api *Row = cudaCallee(Call);
+  bool Waits = Row && Row->Does == ir::Effect::Wait &&
+               !Row->argumentFor(ir::Role::Event);
+  if ((Waits && !Row->has(ir::Trait::TakesStream)) || isRelease(Call))
     return true;
-  bool IsDownload = Name == "cuMemcpyDtoH" ||
-                    (Name == "cudaMemcpy" && Code.constant(*Call.getArg(3)) ==
-                                                 int(Direction::DeviceToHost));
-  if (!IsDownload && !Name.ends_with("StreamSynchronize"))
+  if (!Waits && !isBlockingDownload(Code, Call))
     return false;
   const Expr *Awaited = streamOf(Code, Call);
   return !reaches(Loop, [&](const Stmt &S) {
     if (!queuesWork(S))
       return callsUnknownCode(S);
     // A library takes its stream from a handle.
-    if (!isa<CUDAKernelCallExpr>(S) && !lower::isCudaApi(libraryCallee(S)))
+    if (!isa<CUDAKernelCallExpr>(S) && !ir::isCudaApi(libraryCallee(S)))
       return true;
     const Expr *Stream = streamOf(Code, cast<CallExpr>(S));
     return Stream && Awaited ? !Expr::isSameComparisonOperand(Stream, Awaited)
@@ -302,8 +299,9 @@ std::string Hoister::waitInPlaceOf(const CallExpr &Call) {
   const Stmt &Statement = Code.statementOf(Call);
   Extent Whole = Text.statement(Statement), Inner = Text.extent(Call);
   return Text.text({Whole.Begin, Inner.Begin}) +
-         (libraryCallee(Call).starts_with("cuda") ? "cudaDeviceSynchronize()"
-                                                  : "cuCtxSynchronize()") +
+         (ir::familyOf(libraryCallee(Call)) == ir::ApiFamily::Runtime
+              ? "cudaDeviceSynchronize()"
+              : "cuCtxSynchronize()") +
          Text.text({Inner.End, Whole.End});
 }
 
@@ -409,7 +407,7 @@ Expected<driver::Fix> Hoister::run() {
 Expected<driver::Fix> hoistAllocation(const RewriteJob &Job) {
   auto [Request, Code, Subject, Text] = Job;
   const auto *Call = dyn_cast<CallExpr>(&Subject);
-  const Expr *Out = Call && lower::isCudaApi(libraryCallee(*Call))
+  const Expr *Out = Call && ir::isCudaApi(libraryCallee(*Call))
                         ? addressed(*Call->getArg(0))
                         : nullptr;
   const ValueDecl *Buffer = Out ? named(*Out) : nullptr;

@@ -10,9 +10,9 @@ using namespace clang;
 namespace xfer::rewrite {
 
 static bool createsStream(const Stmt &S) {
-  std::string Name = libraryCallee(S);
-  return Name.starts_with("cudaStreamCreate") ||
-         Name.starts_with("cuStreamCreate");
+  const ir::Api *Row = cudaCallee(S);
+  return Row && Row->Does == ir::Effect::Allocate &&
+         Row->Memory == Allocator::Stream;
 }
 
 static bool createsBlockingStream(const Syntax &Code, const Stmt *S) {
@@ -55,8 +55,7 @@ static bool isBlocking(const Syntax &Code, const Expr &Stream) {
 /// Each device has a default stream of its own.
 static bool usesOneDevice(const Syntax &Code) {
   auto Choices = filter_to_vector(Code.calls(), [](const CallExpr *Call) {
-    return changesDevice(*Call) && libraryCallee(*Call) != "cudaDeviceReset" &&
-           libraryCallee(*Call) != "cuCtxDestroy";
+    return changesDevice(*Call) && !calleeHas(*Call, ir::Trait::ResetsContext);
   });
   if (all_of(Choices, [&](const CallExpr *Call) {
         return libraryCallee(*Call) == "cudaSetDevice" &&
@@ -94,9 +93,9 @@ Expected<driver::Fix> makeCopyBlocking(const RewriteJob &Job) {
   const auto &Copy = cast<CallExpr>(Subject);
   Extent Name = Text.extent(*Copy.getCallee());
   std::string Async = libraryCallee(Copy), Written = Text.text(Name);
-  StringRef Blocking = Async;
-  if (!Blocking.consume_back("Async") || Blocking.contains("Batch") ||
-      !Written.ends_with(Async))
+  const ir::Api *Row = ir::findApi(Async);
+  StringRef Blocking = Row && Row->has(ir::Trait::Async) ? Row->Twin : "";
+  if (Blocking.empty() || !Written.ends_with(Async))
     return refuse("this copy has no blocking form");
   if (Error Doubt = checkStreamOrder(Code, Copy))
     return Doubt;

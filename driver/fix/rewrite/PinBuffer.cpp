@@ -186,8 +186,12 @@ Error Pinner::rewriteReleases(const Borrows &Uses) {
 
 /// A device reset frees pinned memory, but not memory from malloc.
 Error Pinner::checkResets(const Borrows &Uses) const {
+  std::string Reset;
   auto IsReset = [&](const Stmt &S) {
-    return libraryCallee(S) == "cudaDeviceReset" && !precedesExit(Code, S);
+    if (!calleeHas(S, ir::Trait::ResetsContext) || precedesExit(Code, S))
+      return false;
+    Reset = libraryCallee(S);
+    return true;
   };
   auto IsUse = [&](const Stmt &S) { return Uses.contains(&S); };
   for (const CallExpr *Call : Code.calls()) {
@@ -200,7 +204,7 @@ Error Pinner::checkResets(const Borrows &Uses) const {
       if ((loopBody(*At) && reaches(*At, IsUse)) ||
           any_of(Code.after(*At),
                  [&](const Stmt *Later) { return reaches(*Later, IsUse); }))
-        return refuse("cudaDeviceReset would release it while it is in use");
+        return refuse(Reset + " would release it while it is in use");
   }
   return Error::success();
 }

@@ -1,6 +1,5 @@
 // Moves a registration below the parallel code that fills its buffer.
 
-#include "checks/analysis/lower/Library.h"
 #include "driver/fix/rewrite/Calls.h"
 #include "driver/fix/rewrite/Rewrites.h"
 
@@ -42,11 +41,8 @@ static Expected<Statements> passedStatements(const RewriteJob &Job,
 }
 
 static bool mayNeedRegistration(const Stmt &S) {
-  std::string Name = libraryCallee(S);
-  auto Has = [&](StringRef Part) { return StringRef(Name).contains(Part); };
   return queuesWork(S) || changesDevice(S) || callsUnknownCode(S) ||
-         (lower::isCudaApi(Name) && !Has("Malloc") && !Has("Create") &&
-          !Has("Error") && !Has("HostRegister"));
+         (ir::isCudaApi(libraryCallee(S)) && !calleeHas(S, ir::Trait::SetsUp));
 }
 
 static Error checkPassing(const RewriteJob &Job, const Stmt &Registration,

@@ -1,7 +1,7 @@
 // Parses a source again to turn the checks' requests into fixes.
 
 #include "driver/fix/rewrite/Reparse.h"
-#include "checks/analysis/lower/Library.h"
+#include "checks/analysis/lower/models/Models.h"
 #include "driver/fix/rewrite/Rewrites.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/FrontendAction.h"
@@ -67,7 +67,7 @@ public:
   explicit RewritingConsumer(RewritingAction &Action) : Action(Action) {}
 
   bool shouldSkipFunctionBody(Decl *D) override {
-    return lower::canSkipBody(*D);
+    return lower::builtinModels().canSkipBody(*D);
   }
 
   void HandleTranslationUnit(ASTContext &Context) override {

@@ -2,7 +2,7 @@
 // templates, whose types are known where those of the templates are not.
 
 #include "driver/fix/rewrite/Syntax.h"
-#include "checks/analysis/lower/Library.h"
+#include "checks/analysis/lower/models/Models.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/FileManager.h"
@@ -90,7 +90,7 @@ Syntax::Syntax(ASTContext &Context, bool SkipPrecompiled)
 }
 
 void Syntax::addDeclaration(const Decl &D) {
-  if (D.isImplicit() || lower::isLibrary(D))
+  if (D.isImplicit() || lower::builtinModels().isLibrary(D))
     return;
   Names.insert(Sources.getSpellingLoc(D.getLocation()));
   auto AddInstances = [&](const auto &Template) {
