@@ -50,17 +50,11 @@ static StringRef memoryOf(const Churn &C) {
       {.Lives = residenceOf(C.Memory), .Registered = C.IsRegistration});
 }
 
-static bool isScratch(const Churn &C) {
-  StringRef Name = C.Name;
-  return Name.starts_with("thrust::") && !Name.ends_with("_vector") &&
-         !Name.ends_with("vector_base") && !Name.contains("device_");
-}
-
 static std::string message(const Churn &C) {
   if (C.IsRegistration)
     return "each iteration registers and unregisters host memory" +
            ofSize(C.Bytes) + ", and pays for locking its pages again";
-  if (isScratch(C))
+  if (C.IsScratch)
     return "each iteration runs " + quoted(C.Name) +
            ", which allocates and frees its own scratch memory on the device";
   return "each iteration allocates and frees " + memoryOf(C).str() + " memory" +
@@ -73,7 +67,7 @@ static std::string message(const Churn &C) {
 static std::string advice(const Churn &C) {
   if (C.IsRegistration)
     return "register the buffer once, before the loop, and reuse it";
-  if (isScratch(C))
+  if (C.IsScratch)
     return "give the algorithm a caching allocator, as in "
            "thrust::cuda::par(allocator), or call CUB with scratch that is "
            "allocated before the loop";

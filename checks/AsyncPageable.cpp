@@ -104,7 +104,7 @@ private:
 
   std::optional<FixRequest> pinning(const Copy &C) {
     const Buffer &Host = C.hostSide();
-    if (!Host.Origin || C.Name.starts_with("cuMem") ||
+    if (!Host.Origin || ir::familyOf(C.Name) == ir::ApiFamily::Driver ||
         (Host.Memory != Allocator::Malloc &&
          Host.Memory != Allocator::NewArray) ||
         usesOf(*Host.Origin).MustStayPageable)

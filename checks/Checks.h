@@ -6,6 +6,7 @@
 #include "checks/Findings.h"
 #include "checks/Settings.h"
 #include "checks/Wording.h"
+#include "checks/analysis/ir/ApiTable.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"

@@ -3,6 +3,7 @@
 
 #include "checks/Findings.h"
 #include "checks/Wording.h"
+#include "checks/analysis/ir/ApiTable.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
@@ -92,21 +93,12 @@ Warning &Warning::requestFix(std::optional<FixRequest> Change) {
   return *this;
 }
 
-static StringRef apiOf(StringRef Call) {
-  if (Call.starts_with("cuda"))
-    return "runtime";
-  return Call.starts_with("cuMem") || Call.starts_with("cuCtx") ||
-                 Call.starts_with("cuArray")
-             ? "driver"
-             : "library";
-}
-
 Warning &Findings::warn(const analysis::Call &Flagged, const Twine &Message) {
   Warning &New = Warnings.emplace_back();
   New.Flagged = Flagged;
   New.Result.Message = Message.str();
   New.Result.Parameters.Call = Flagged.Name;
-  New.Result.Parameters.Api = apiOf(Flagged.Name);
+  New.Result.Parameters.Api = ir::spelling(ir::familyOf(Flagged.Name));
   return New;
 }
 

@@ -43,8 +43,9 @@ static void warnOfFamily(const Release &R, Findings &Out) {
   Allocator Memory = R.Memory.Memory;
   StringRef Right =
       Memory == Allocator::NewArray ? "delete[]" : familyOf(Memory);
-  if (StringRef(R.Memory.Name).starts_with("cuMem"))
-    Right = Memory == Allocator::Pinned ? "cuMemFreeHost" : "cuMemFree";
+  if (const ir::Api *Maker = ir::findApi(R.Memory.Name);
+      Maker && !Right.empty() && ir::isCudaApi(R.Memory.Name))
+    Right = Maker->ReleasedBy;
   std::string Source =
       Right.empty() ? "a variable" : "memory from " + quoted(R.Memory.Name);
   Warning &W =

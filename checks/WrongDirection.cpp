@@ -36,11 +36,10 @@ void checkWrongDirection(const Facts &Program, const Settings &,
     auto Stated =
         static_cast<unsigned>(C->Stated.value_or(Direction::Inferred));
     // A symbol is named by the address of its stand-in on the host.
-    StringRef Name = C->Name;
-    bool BadTarget =
-        !Name.contains("ToSymbol") && contradicts(C->To, Stated & 1);
-    bool BadSource =
-        !Name.contains("FromSymbol") && contradicts(C->From, Stated & 2);
+    bool BadTarget = !ir::hasTrait(C->Name, ir::Trait::ToSymbol) &&
+                     contradicts(C->To, Stated & 1);
+    bool BadSource = !ir::hasTrait(C->Name, ir::Trait::FromSymbol) &&
+                     contradicts(C->From, Stated & 2);
     if (Stated >= std::size(Ways) || (!BadTarget && !BadSource)) {
       Out.approve(*C);
       continue;
@@ -48,7 +47,7 @@ void checkWrongDirection(const Facts &Program, const Settings &,
 
     const Buffer &Culprit = BadTarget ? C->To : C->From;
     Direction Right = rightWay(*C);
-    bool TakesKind = Name.starts_with("cudaMemcpy") && !C->NamesDevices;
+    bool TakesKind = ir::hasTrait(C->Name, ir::Trait::TakesKind);
     Warning &W =
         Out.warn(*C, "this copy is declared as " + Ways[Stated] + ", but its " +
                          (BadTarget ? "destination" : "source") + " is " +

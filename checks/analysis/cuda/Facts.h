@@ -177,6 +177,8 @@ struct Churn : Call {
   Recurrence Repeats;
   Allocator Memory;
   bool IsRegistration;
+  /// It is the temporary memory of a library's algorithm.
+  bool IsScratch;
   Amount Bytes;
   bool SizeVaries;
   Call Release;

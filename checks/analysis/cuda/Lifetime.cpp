@@ -43,14 +43,13 @@ bool Lifetime::isReferenced(const State &S, ObjectId Id) const {
       S, Id, [&](ObjectId Holder) { return isLive(S, Holder).High != 0; });
 }
 
-void Lifetime::acquire(ObjectId Id, Value Size, bool IsRegistration) {
-  Loops.findRecurrences(
-      Acquisitions.add({Id, IsRegistration, Size, Known.amount(Size)}).Loops);
-}
-
-void Lifetime::beginRegistration(ObjectId Id, Value Size) {
+void Lifetime::acquire(ObjectId Id, Value Size, const ir::Instruction &At) {
   editState().Allocated.set(Id, A.One);
-  acquire(Id, Size, /*IsRegistration=*/true);
+  Loops.findRecurrences(
+      Acquisitions
+          .add({Id, At.Code == ir::Op::Register, At.has(ir::Scratch), Size,
+                Known.amount(Size)})
+          .Loops);
 }
 
 void Lifetime::end(ObjectId Id, const Call &Release) {
@@ -66,9 +65,10 @@ void Lifetime::noteTransfer(ObjectId Id, const Copy &Record, bool MayRepeat) {
 }
 
 void Lifetime::on(const event::Allocate &E) {
-  editState().Allocated.set(E.Object, A.One);
   if (E.At.Memory >= Allocator::Pinned && E.At.Memory <= Allocator::Pool)
-    acquire(E.Object, E.Size, /*IsRegistration=*/false);
+    acquire(E.Object, E.Size, E.At);
+  else
+    editState().Allocated.set(E.Object, A.One);
 }
 
 /// A loop that frees one of several frees them all in the end.
@@ -141,6 +141,7 @@ void Lifetime::findChurn(const Acquisition &Made,
                               *Here,
                               Known[Made.Object].Memory,
                               Made.IsRegistration,
+                              Made.IsScratch,
                               Made.Bytes,
                               mayVary(Made.Size, E.Loop.Counter),
                               Release,

@@ -30,7 +30,7 @@ public:
   bool isReferenced(const State &S, ObjectId Id) const;
 
   // A registration is an object too, which lives as long as it stands.
-  void beginRegistration(ObjectId Id, Value Size);
+  void acquire(ObjectId Id, Value Size, const ir::Instruction &At);
   void end(ObjectId Id, const Call &Release);
   /// Counts a transfer from or to pinned memory or a registration. It
   /// \p MayRepeat without another record.
@@ -49,7 +49,7 @@ private:
   /// An allocation or a registration, for the loops around it to judge.
   struct Acquisition {
     ObjectId Object;
-    bool IsRegistration;
+    bool IsRegistration, IsScratch;
     Value Size;
     Amount Bytes;
     Recurrences Loops;
@@ -60,7 +60,6 @@ private:
     bool MayRepeat;
   };
 
-  void acquire(ObjectId Id, Value Size, bool IsRegistration);
   std::optional<ObjectId> releasedFor(const Acquisition &Made,
                                       const event::EndIteration &E) const;
   void findChurn(const Acquisition &Made, const event::EndIteration &E);

@@ -92,7 +92,7 @@ void Registrations::add(const ir::Instruction &I, const Pointee &Host,
   ObjectId Token = H.create(
       {.Is = Object::Kind::Heap, .Name = Record.Name, .Origin = Record.Where});
   H.edit(*M.Now, Token);
-  Lives.beginRegistration(Token, Size);
+  Lives.acquire(Token, Size, I);
   if (!Host.isKnown())
     noteStray(Stray::OfAnything);
   for (const Target &T : Host.Targets) {

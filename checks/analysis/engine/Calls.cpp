@@ -40,7 +40,8 @@ Value Calls::call(const ir::Instruction &I, Value Callee,
 Value Calls::skip(const ir::Instruction &I, EntityId Id,
                   ArrayRef<Value> Arguments) {
   const Entity &Function = M.Code.Entities[Id];
-  return Unknown.call(I, Id, effectsOf(&Function, Function.name()), Arguments);
+  return Unknown.call(I, Id, effectsOf(&Function, Function.Symbol->May),
+                      Arguments);
 }
 
 Value Calls::callEither(const ir::Instruction &I, const Atom &Choice,
@@ -116,7 +117,7 @@ Value Calls::method(const ir::Instruction &I, Value Table) {
         return A.code(Class.Home->Entities[Entry.Symbol]);
   }
   Value Unresolved = A.unknown();
-  UnknownMethods[Unresolved] = Name.split(' ').first;
+  UnknownMethods[Unresolved] = I.May;
   return Unresolved;
 }
 

@@ -42,8 +42,8 @@ private:
 
   /// The step at which the last call that ran long past its deadline ended.
   uint64_t LastOverrun = 0;
-  /// The names of virtual methods that could not be resolved.
-  llvm::DenseMap<Value, llvm::StringRef> UnknownMethods;
+  /// What the virtual methods that could not be resolved may do.
+  llvm::DenseMap<Value, ir::Behavior> UnknownMethods;
 };
 
 } // namespace xfer::analysis

@@ -31,9 +31,8 @@ struct Effects {
   bool Launches = false;
 };
 
-/// \p Callee is null for a call through an unknown pointer, where \p Name is
-/// that of the virtual method, if it is one.
-Effects effectsOf(const Entity *Callee, llvm::StringRef Name);
+/// \p Callee is null for a call through an unknown pointer.
+Effects effectsOf(const Entity *Callee, ir::Behavior May);
 
 } // namespace xfer::analysis
 
