@@ -24,7 +24,7 @@ void send(void *data);
 void ownName(void *data) { send(data); }
 
 // CHECK-LABEL: function copyStruct(pointer %0, pointer %1)
-// CHECK: field %[[#]], 8 "Image::pixels"
+// CHECK: field.pointer %[[#]], 8 "Image::pixels"
 struct Image {
   long width;
   char *pixels;

@@ -48,7 +48,7 @@ int containers(std::set<int *> &s, std::vector<int *> &v, volatile int &flag) {
 }
 
 // CHECK-LABEL: function dispatch(
-// CHECK: method %[[#]] "Queue::finish void (void)" may(waits)
+// CHECK: method %[[#]], @Queue "Queue::finish void (void)" may(waits)
 struct Queue {
   virtual void finish() = 0;
 };

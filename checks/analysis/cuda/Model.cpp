@@ -81,6 +81,32 @@ void Model::release(const ir::Instruction &I, Value Pointer) {
   tell(event::Release{I, Freed, Record});
 }
 
+/// Gives the cudaMemoryType of \p Pointer. If that is not known, the code will
+/// know more of the buffer than the analysis does.
+Value Model::inspect(Value Pointer) {
+  // Unregistered, host, device and managed, in the order of Residence.
+  static_assert(int(Residence::Pageable) == 1 && int(Residence::Device) == 4);
+  constexpr int64_t Types[] = {0, 1, 3, 2};
+  Pointee Asked = M.resolve(Pointer);
+  if (Residence Lives = Described.at(Asked).Lives; Lives != Residence::Unknown)
+    return A.number(Types[int(Lives) - 1]);
+  for (const Target &T : Asked.Targets)
+    tell(event::LookUp{T.Object});
+  return A.unknown(IsImprecise, {0, 3});
+}
+
+/// No set or map holds the address of an allocation that has not escaped.
+Value Model::lookUp(Value Pointer) {
+  Pointee Sought = M.resolve(Pointer);
+  if (Sought.isKnown() && all_of(Sought.Targets, [&](const Target &T) {
+        return H[T.Object].Is == Object::Kind::Heap && !H[T.Object].Escaped;
+      }))
+    return A.Zero;
+  for (const Target &T : Sought.Targets)
+    tell(event::LookUp{T.Object});
+  return A.unknown(IsImprecise, Range::boolean());
+}
+
 static std::optional<Direction> directionOf(const Copy &Record) {
   if (Record.Stated && Record.Stated != Direction::Inferred)
     return Record.Stated;
@@ -216,6 +242,10 @@ Value Model::execute(const ir::Instruction &I, ArrayRef<Value> Operands) {
   case ir::Op::Describe:
     Known.describe(M.resolve(At(0)), I.Memory, M.name(I));
     break;
+  case ir::Op::Inspect:
+    return inspect(At(0));
+  case ir::Op::LookUp:
+    return lookUp(At(0));
   case ir::Op::Register: {
     Pointee Host = M.resolve(At(0));
     Pins.add(I, Host, Described.at(Host), At(1));

@@ -26,6 +26,8 @@ private:
   Value allocate(const ir::Instruction &I, Value Size, Value Flags);
   void resize(const ir::Instruction &I, Value Data, Value Size);
   void release(const ir::Instruction &I, Value Pointer);
+  Value inspect(Value Pointer);
+  Value lookUp(Value Pointer);
   void copy(const ir::Instruction &I, llvm::ArrayRef<Value> Operands);
   void relateDevices(const event::Transfer &E, Value To, Value From);
   bool movesWith(const Pointee &Side, const OpenLoop &Open);

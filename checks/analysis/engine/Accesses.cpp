@@ -12,6 +12,8 @@ static FieldKey ownField(FieldKey Key) { return fieldOf(Key) == Key ? Key : 0; }
 
 Value Accesses::field(const ir::Instruction &I) {
   Value Base = Names.operand(I, 0), Address = A.add(Base, Names.operand(I, 1));
+  if (!I.has(ir::Pointer))
+    return Address;
   if (FieldKey Key = I.Name ? M.Top->Unit.Fields[I.Name] : Names.fieldAt(Base))
     Names.setFieldAt(Address, Key);
   return Address;
@@ -89,6 +91,22 @@ void Accesses::access(const ir::Instruction &I) {
     if (I.has(ir::Writes) && !I.has(ir::Touches))
       H.havoc(*M.Now, T, Size, Heap::Loss::Numbers,
               I.has(ir::Zeroes) && At.only());
+  }
+}
+
+void Accesses::move(const ir::Instruction &I) {
+  Pointee To = Names.targets(I.Operands[0]),
+          From = Names.targets(I.Operands[1]);
+  Value Size = Names.operand(I, 2);
+  for (const Target &T : From.Targets)
+    M.notify(event::Access{T, Size, ir::Reads, &I});
+  for (const Target &T : To.Targets) {
+    M.notify(event::Access{T, Size, ir::Writes, &I});
+    if (To.only() && From.only() && Size->number() > 0 &&
+        Size->Constant < 1 << 16)
+      H.move(*M.Now, T, *From.only(), Size->Constant);
+    else
+      H.havoc(*M.Now, T, Size, Heap::Loss::Everything);
   }
 }
 

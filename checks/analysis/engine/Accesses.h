@@ -15,6 +15,7 @@ public:
   Value load(const ir::Instruction &I);
   void store(const ir::Instruction &I);
   void access(const ir::Instruction &I);
+  void move(const ir::Instruction &I);
 
 private:
   void notePointerStore(const Pointee &To, FieldKey Key, Value Pointer);

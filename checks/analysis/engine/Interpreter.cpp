@@ -182,6 +182,9 @@ Value Interpreter::execute(const ir::Instruction &I) {
   case Op::Access:
     Bytes.access(I);
     return nullptr;
+  case Op::Move:
+    Bytes.move(I);
+    return nullptr;
   case Op::Forget:
     if (!M.startsAtMain())
       for (const Target &T : Names.targets(I.Operands[0]).Targets)

@@ -47,7 +47,11 @@ enum class Behavior : uint16_t {
   /// For the user's function with no body: it may enable peer access.
   EnablesPeer = 1 << 9,
 
-  LLVM_MARK_AS_BITMASK_ENUM(EnablesPeer)
+  /// For a library function: no model knows its library, so the memory that it
+  /// gives may be of any kind.
+  Unmodelled = 1 << 10,
+
+  LLVM_MARK_AS_BITMASK_ENUM(Unmodelled)
 };
 
 } // namespace xfer::ir

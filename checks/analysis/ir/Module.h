@@ -63,7 +63,8 @@ struct Operand {
 
 /// The bits of Instruction::Flags.
 enum Flag : uint16_t {
-  /// Unknown, Load, Store, Call: the value is a pointer.
+  /// Unknown, Load, Store, Call: the value is a pointer. Field, Access: the
+  /// bytes may hold one.
   Pointer = 1 << 0,
   /// Store: it advances the old value, as `i += n` does.
   Steps = 1 << 1,
@@ -179,7 +180,8 @@ struct Symbol {
     /// The function that initialises the module's globals.
     Initializer,
     Variable,
-    /// The virtual methods of a class.
+    /// The virtual methods of a class. If it is not defined, it only names the
+    /// static class of a virtual call.
     ClassTable,
   };
 
@@ -199,7 +201,10 @@ struct Symbol {
   uint64_t Size = 0;
   /// The initial value of an integer variable.
   std::optional<int64_t> Initial;
+  /// For a class table: its methods, and the names of the classes whose virtual
+  /// calls may find them, which are its own and its bases'.
   std::vector<Method> Methods;
+  std::vector<StringId> Classes;
 
   bool may(Behavior Bit) const { return any(May & Bit); }
 };

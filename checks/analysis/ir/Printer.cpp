@@ -21,9 +21,9 @@ constexpr StringLiteral FlagNames[] = {
     "pointer", "steps",   "reads",   "writes",    "zeroes",
     "async",   "strided", "touches", "contended", "scratch"};
 constexpr StringLiteral BehaviorNames[] = {
-    "inspects-pointer", "inserts",     "looks-up",  "starts-thread",
-    "reorders",         "waits",       "registers", "changes-device",
-    "signals-threads",  "enables-peer"};
+    "inspects-pointer", "inserts",      "looks-up",  "starts-thread",
+    "reorders",         "waits",        "registers", "changes-device",
+    "signals-threads",  "enables-peer", "unmodelled"};
 
 namespace {
 

@@ -94,6 +94,8 @@ static bool isValid(const Module &M, const Symbol &S) {
          isValid(S.May) && S.LinkName < M.Strings.size() &&
          isValid(M, S.Name, S.Where) &&
          all_of(
+             S.Classes, [&](StringId Name) { return isValid(M, Name, 0); }) &&
+         all_of(
              S.Methods,
              [&](const Method &Entry) {
                return Entry.Name < M.Strings.size() &&

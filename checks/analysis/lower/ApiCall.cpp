@@ -267,16 +267,32 @@ private:
          size(), Way, stream(), get(Role::ToDevice), get(Role::FromDevice)});
   }
 
+  /// By the type that the destination has before any cast.
+  bool targetMayHoldPointers() const {
+    std::optional<unsigned> Index = Row.argumentFor(Role::To);
+    if (!Index || *Index >= Site.Arguments.size())
+      return true;
+    QualType Type = Site.Arguments[*Index]->IgnoreParenCasts()->getType();
+    return mayHoldPointers(Type->isPointerType() ? Type->getPointeeType()
+                                                 : Type);
+  }
+
   Operand access() {
     Operand Bytes = size(), Byte = get(Role::Value, constant(0));
+    Operand Target = get(Role::To);
+    bool HoldsPointers = Target && targetMayHoldPointers();
+    if (HoldsPointers && get(Role::From)) {
+      B.emit(Op::Move, {Target, get(Role::From), Bytes});
+      return Target;
+    }
     for (Operand Source : all(Role::From))
       B.emit(Op::Access, {Source, Bytes}, ir::Reads);
     uint16_t Flags = Row.Flags ? Row.Flags : uint16_t(ir::Writes);
     if (Row.Does == Effect::Fill && Byte.isConstant() && Byte.Value == 0)
       Flags |= ir::Zeroes;
-    Operand Target = get(Role::To);
     if (Target)
-      B.emit(Op::Access, {Target, Bytes}, Flags);
+      B.emit(Op::Access, {Target, Bytes},
+             Flags | (HoldsPointers ? ir::Pointer : 0));
     return Site.ResultType->isPointerType() ? Target : Operand::none();
   }
 

@@ -103,7 +103,8 @@ Operand CallLowering::plainCall(const CallSite &Site, bool Virtually) {
   Operand Target = F.Unit.function(Callee, F.InLibrary);
   if (Virtually && !Method->hasAttr<FinalAttr>() &&
       !Method->getParent()->isEffectivelyFinal())
-    Target = virtualCallee(Operands[0], *Method);
+    Target = virtualCallee(Operands[0], *Site.Object->getBestDynamicClassType(),
+                           *Method);
   bool IsLibrary = F.Models.isLibrary(Callee);
   bool IsCuda = IsLibrary && ir::isCudaApi(Site.Name);
   bool IsGpuLibrary = F.Models.isGpuLibrary(Site.Name);
@@ -217,7 +218,7 @@ Operand CallLowering::objectOf(const CallSite &Site) {
                              : F.Exprs.address(Site.Object);
 }
 
-Operand CallLowering::virtualCallee(Operand Object,
+Operand CallLowering::virtualCallee(Operand Object, const CXXRecordDecl &Class,
                                     const CXXMethodDecl &Method) {
   if (F.Models.isLibrary(Method))
     return F.Unit.libraryCode();
@@ -225,7 +226,7 @@ Operand CallLowering::virtualCallee(Operand Object,
       {.Code = Op::Method,
        .May = F.Models.behaviorOf(ModuleLowering::overriddenName(Method)),
        .Name = F.Unit.methodName(Method),
-       .Operands = {B.load(Object)}});
+       .Operands = {B.load(Object), F.Unit.staticClass(Class)}});
 }
 
 Operand CallLowering::emitCall(Operand Callee, std::vector<Operand> Operands,

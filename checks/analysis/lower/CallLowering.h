@@ -24,7 +24,8 @@ public:
   Operand objectOf(const CallSite &Site);
   /// \p Value as the argument for a parameter of this type.
   Operand adapt(Located Value, QualType Parameter);
-  Operand virtualCallee(Operand Object, const clang::CXXMethodDecl &Method);
+  Operand virtualCallee(Operand Object, const clang::CXXRecordDecl &Class,
+                        const clang::CXXMethodDecl &Method);
   /// An aggregate is returned at \p Result, or in a temporary if that is none.
   Operand emitCall(Operand Callee, std::vector<Operand> Operands,
                    QualType ResultType, Operand Result);

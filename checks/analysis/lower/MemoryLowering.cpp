@@ -9,12 +9,22 @@ using namespace clang;
 
 namespace xfer::lower {
 
-/// Whether a field of this type gets a name in the IR: a pointer or a library's
-/// object does. The user's own classes name their fields themselves.
+/// A copy of a larger object is one instruction.
+constexpr uint64_t MostBytesByMember = 64;
+
+/// Whether it is a pointer or a library's object. The user's own classes name
+/// their fields themselves.
 bool MemoryLowering::holdsAddress(QualType Type) const {
   Type = Context.getBaseElementType(Type);
   const RecordDecl *Record = Type->getAsRecordDecl();
   return isAddress(Type) || (Record && F.Models.isLibrary(*Record));
+}
+
+/// Without the padding at its end, where a derived class may keep its members.
+Operand MemoryLowering::dataSize(QualType Type) const {
+  if (!sizeOf(Context, Type))
+    return Operand::unknown();
+  return constant(Context.getTypeInfoDataSizeInChars(Type).Width.getQuantity());
 }
 
 Operand MemoryLowering::stride(QualType Element) const {
@@ -107,18 +117,21 @@ Operand MemoryLowering::field(Operand Base, const FieldDecl &Field) {
     return Address;
   }
   Operand Offset = constant(byteOffset(Field));
-  if (!holdsAddress(Field.getType()))
+  bool HoldsAddress = holdsAddress(Field.getType());
+  ir::StringId Name = F.Models.isLibrary(Record) ? 0 : F.Unit.fieldName(Field);
+  if (!HoldsAddress && !(Name && isTracked(Field.getType())))
     return B.add(Base, Offset);
-  return B.compute(
-      {.Code = Op::Field,
-       .Name = F.Models.isLibrary(Record) ? 0 : F.Unit.fieldName(Field),
-       .Operands = {Base, Offset}});
+  return B.compute({.Code = Op::Field,
+                    .Flags = uint16_t(HoldsAddress ? ir::Pointer : 0),
+                    .Name = Name,
+                    .Operands = {Base, Offset}});
 }
 
 Operand MemoryLowering::element(Operand Base, Operand Index, QualType Element) {
   Operand Offset = B.multiply(Index, stride(Element));
-  return holdsAddress(Element) ? B.compute(Op::Field, {Base, Offset})
-                               : B.add(Base, Offset);
+  return holdsAddress(Element)
+             ? B.compute(Op::Field, {Base, Offset}, ir::Pointer)
+             : B.add(Base, Offset);
 }
 
 SmallVector<Located, 2> MemoryLowering::bases(Located Object) {
@@ -143,10 +156,11 @@ static bool isEmpty(QualType Type) {
 void MemoryLowering::zero(Located Object) {
   if (!isEmpty(Object.Type))
     B.emit(Op::Access, {Object.Address, size(Object.Type)},
-           ir::Writes | ir::Zeroes);
+           ir::Writes | ir::Zeroes |
+               (mayHoldPointers(Object.Type) ? ir::Pointer : 0));
 }
 
-// It goes member by member, so that each pointer keeps the name of its field.
+// A small object goes member by member, which is more exact in a loop.
 void MemoryLowering::copyBits(Located To, Operand From) {
   if (isEmpty(To.Type))
     return;
@@ -154,7 +168,8 @@ void MemoryLowering::copyBits(Located To, Operand From) {
     return store(To, load({From, To.Type}));
 
   const RecordDecl *Record = To.Type->getAsRecordDecl();
-  if (hasLayout(Record) && !Record->isUnion()) {
+  if (hasLayout(Record) && !Record->isUnion() &&
+      sizeOf(Context, To.Type) <= MostBytesByMember) {
     for (auto [Target, Source] : llvm::zip(bases(To), bases({From, To.Type})))
       copyBits(Target, Source.Address);
     for (const FieldDecl *Field : Record->fields()) {
@@ -178,6 +193,8 @@ void MemoryLowering::copyBits(Located To, Operand From) {
     }
     return;
   }
+  if (mayHoldPointers(To.Type))
+    return B.emit(Op::Move, {To.Address, From, dataSize(To.Type)});
   B.emit(Op::Access, {From, size(To.Type)}, ir::Reads);
   B.emit(Op::Access, {To.Address, size(To.Type)}, ir::Writes);
 }

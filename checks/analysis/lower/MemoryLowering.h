@@ -42,6 +42,7 @@ public:
 
 private:
   bool holdsAddress(QualType Type) const;
+  Operand dataSize(QualType Type) const;
   const clang::FieldDecl *bitFieldAt(Operand Address) const;
   Operand width(Located Scalar) const;
   Operand truncate(Operand Value, const clang::FieldDecl &Field);

@@ -386,6 +386,7 @@ Operand ModuleLowering::classTable(const CXXRecordDecl &Class) {
   // A lookup takes the first match, so the most derived class comes first.
   SmallVector<const CXXRecordDecl *> Classes{&Class};
   for (size_t Next = 0; Next < Classes.size(); ++Next) {
+    Table.Classes.push_back(string(qualifiedName(*Classes[Next])));
     for (const CXXMethodDecl *Method : Classes[Next]->methods())
       if (Method->isVirtual() && !Method->isPureVirtual())
         Table.Methods.push_back(
@@ -397,6 +398,14 @@ Operand ModuleLowering::classTable(const CXXRecordDecl &Class) {
         Classes.push_back(Parent);
   }
   return Symbols[&Class] = addSymbol(std::move(Table));
+}
+
+Operand ModuleLowering::staticClass(const CXXRecordDecl &Class) {
+  Operand &Known = StaticClasses[&Class];
+  if (!Known)
+    Known = addSymbol(
+        {.Is = SymbolKind::ClassTable, .Name = string(qualifiedName(Class))});
+  return Known;
 }
 
 ir::Module lowerTranslationUnit(ASTContext &Context,

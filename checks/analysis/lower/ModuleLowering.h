@@ -48,6 +48,8 @@ public:
   /// A new global word that starts as zero.
   Operand flag();
   Operand classTable(const clang::CXXRecordDecl &Class);
+  /// Names the class on which a virtual call is made.
+  Operand staticClass(const clang::CXXRecordDecl &Class);
   /// The qualified name of the first method that \p Method overrides, or its
   /// own.
   static std::string overriddenName(const clang::CXXMethodDecl &Method);
@@ -81,7 +83,7 @@ private:
                  ir::SpanId>
       Spans;
   llvm::DenseMap<clang::FileID, OpenMPMap> Pragmas;
-  llvm::DenseMap<const clang::Decl *, Operand> Symbols;
+  llvm::DenseMap<const clang::Decl *, Operand> Symbols, StaticClasses;
   llvm::DenseMap<const clang::FieldDecl *, ir::StringId> Fields;
   llvm::StringMap<Operand> LibraryCode;
 

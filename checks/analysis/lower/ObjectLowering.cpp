@@ -222,11 +222,11 @@ void ObjectLowering::destroy(Located Object, bool Virtually) {
                       !F.Models.isFollowed(*Destructor, F.InLibrary)))
     return;
   Object.Address.Extent = sizeOf(Context, Object.Type);
-  F.Calls.emitCall(Virtually && Destructor->isVirtual() &&
-                           !Class->isEffectivelyFinal()
-                       ? F.Calls.virtualCallee(Object.Address, *Destructor)
-                       : F.Unit.function(*Destructor, F.InLibrary),
-                   {Object.Address}, Context.VoidTy, Operand::none());
+  F.Calls.emitCall(
+      Virtually && Destructor->isVirtual() && !Class->isEffectivelyFinal()
+          ? F.Calls.virtualCallee(Object.Address, *Class, *Destructor)
+          : F.Unit.function(*Destructor, F.InLibrary),
+      {Object.Address}, Context.VoidTy, Operand::none());
 }
 
 void ObjectLowering::destroyMembersAndBases(const CXXRecordDecl &Class) {

@@ -36,6 +36,13 @@ inline bool isTracked(clang::QualType Type) {
          Type->isMemberFunctionPointerType();
 }
 
+/// Whether memory of this type may hold pointers or fields, and not only an
+/// array of numbers.
+inline bool mayHoldPointers(clang::QualType Type) {
+  return !Type->getBaseElementTypeUnsafe()->isArithmeticType() ||
+         isAddress(Type);
+}
+
 /// Whether it is `cudaStream_t` or `CUstream`.
 bool isStream(clang::QualType Type);
 std::optional<unsigned> streamParameter(const clang::FunctionDecl &Function);

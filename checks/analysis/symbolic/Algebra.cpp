@@ -145,6 +145,10 @@ Value Algebra::initial(Value Binding, Value Offset, bool Pointer) {
               Pointer ? IsPointer : 0);
 }
 
+Value Algebra::slice(Value Numbers, Value Pointers, Value Distance) {
+  return atom(Kind::Slice, {Numbers, Pointers, Distance});
+}
+
 Value Algebra::address(uint32_t Object, ArrayRef<Value> Instance) {
   return atom(Kind::Address, Instance, Object, IsPointer);
 }
@@ -392,6 +396,7 @@ Value Algebra::rebuild(const Atom &Old, ArrayRef<Value> Operands) {
   case Kind::Unknown:
     return atom(Old.Is, Operands, Old.Id, Old.Traits & ~HasBinder, Old.Bounds);
   case Kind::Initial:
+  case Kind::Slice:
   case Kind::Address:
     return atom(Old.Is, Operands, Old.Id, Old.Traits & IsPointer);
   case Kind::Select:

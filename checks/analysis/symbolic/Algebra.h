@@ -42,6 +42,9 @@ struct Atom {
     /// What memory held before the analysis saw it written: the default
     /// binding, and the offset.
     Initial,
+    /// The default binding of bytes that were copied: those of the source for
+    /// numbers and for pointers, and the distance to the source.
+    Slice,
     /// Of object `Id`. The operands tell apart the objects of one loop.
     Address,
     /// Function or class table `Id`.
@@ -139,6 +142,7 @@ public:
   Value unknown(uint8_t Traits = IsImprecise, Range Bounds = {});
   Value binder(Atom::Kind Is, Range Bounds);
   Value initial(Value Binding, Value Offset, bool Pointer);
+  Value slice(Value Numbers, Value Pointers, Value Distance);
   Value address(uint32_t Object, llvm::ArrayRef<Value> Instance = {});
   Value code(uint32_t Id);
   /// A value is older than now if its Birth is at most this.

@@ -10,7 +10,8 @@ namespace xfer::analysis {
 
 using Kind = Atom::Kind;
 
-constexpr size_t MostCells = 256, MostSymbolicCells = 48, MostAliases = 8;
+constexpr size_t MostCells = 256, MostSymbolicCells = 48, MostAliases = 8,
+                 MostReads = 32;
 
 ObjectId Heap::create(Object New) {
   assert(New.Is != Object::Kind::Symbolic && "resolve makes symbolic regions");
@@ -141,6 +142,9 @@ void Heap::startAs(ObjectId Id, Contents Start) {
 }
 
 Value Heap::unwritten(Value Binding, Value Offset, bool Pointer) {
+  if (const Atom *Slice = Binding ? Binding->atom(Kind::Slice) : nullptr)
+    return unwritten(Slice->Operands[Pointer],
+                     A.add(Offset, Slice->Operands[2]), Pointer);
   return !Binding || Binding == A.Zero ? Binding
                                        : A.initial(Binding, Offset, Pointer);
 }
@@ -279,6 +283,140 @@ void Heap::write(Memory &S, ObjectId Id, Cell New) {
   Bytes.Cells.push_back(New);
 }
 
+/// What lies under the cells in these bytes, as a Slice at distance zero.
+Value Heap::bindingOf(const Memory &S, ObjectId Id, Value Offset,
+                      uint32_t Size) {
+  const Contents &Bytes = view(S, Id);
+  for (const Cell &C : reverse(Bytes.Cells)) {
+    if (!C.Fill ||
+        areDisjoint(S, {C.Offset, A.number(C.Size)}, {Offset, A.number(Size)}))
+      continue;
+    int64_t Gap = Offset->Constant - C.Offset->Constant;
+    bool Covers =
+        C.Offset->Terms == Offset->Terms && Gap >= 0 && Gap + Size <= C.Size;
+    Value Own = Covers ? C.Content : A.unknown();
+    return Own->atom(Kind::Slice) ? Own : A.slice(Own, Own, A.Zero);
+  }
+  return A.slice(Bytes.Numbers ? Bytes.Numbers : A.unknown(),
+                 Bytes.Pointers ? Bytes.Pointers : A.unknown(), A.Zero);
+}
+
+SmallVector<Cell> Heap::move(Memory &S, const Target &To, const Target &From,
+                             uint32_t Size) {
+  Value Source = cellOffset(From), Destination = cellOffset(To);
+  ArrayRef<Cell> Cells = view(S, From.Object).Cells;
+  bool MayAlias = any_of(
+      Cells, [&](const Cell &C) { return C.Offset->Terms != Source->Terms; });
+  A.Effort += Cells.size();
+
+  SmallVector<Cell> Moved;
+  SmallDenseSet<int64_t, 16> Taken;
+  for (const Cell &C : reverse(Cells)) {
+    int64_t Gap = C.Offset->Constant - Source->Constant;
+    // Another element of an array has its members at the same places.
+    if (C.Offset->Terms != Source->Terms)
+      Gap = mod(Gap, Size);
+    if (C.Fill || Gap < 0 || Gap + C.Size > Size || !Taken.insert(Gap).second)
+      continue;
+    Value Content = C.Content;
+    if (MayAlias || any_of(Cells.drop_front(&C - Cells.begin()),
+                           [](const Cell &Later) { return Later.Fill; }))
+      Content = read(S, From.Object, A.add(Source, A.number(Gap)), C.Size,
+                     Content->has(IsPointer), C.Key);
+    if (Content)
+      Moved.push_back({.Offset = A.add(Destination, A.number(Gap)),
+                       .Size = C.Size,
+                       .Content = Content,
+                       .Key = C.Key});
+  }
+
+  Value Under = bindingOf(S, From.Object, Source, Size);
+  if (const Atom *Slice = Under->atom(Kind::Slice))
+    Under = Slice->Operands[0] == A.Zero && Slice->Operands[1] == A.Zero
+                ? A.Zero
+                : A.slice(Slice->Operands[0], Slice->Operands[1],
+                          A.add(Slice->Operands[2],
+                                A.subtract(Source, Destination)));
+  write(S, To.Object, {Destination, Size, Under, /*Fill=*/true});
+  if (Destination->number())
+    append_range(edit(S, To.Object).Cells, reverse(Moved));
+  else
+    for (const Cell &C : reverse(Moved))
+      write(S, To.Object, C);
+  return Moved;
+}
+
+void Heap::noteRead(ObjectId Id, Cell Place, bool Pointer) {
+  if (!Place.Content || !Place.Content->atom(Kind::Initial) ||
+      !Sources.try_emplace(Place.Content, Id, Place).second)
+    return;
+  SmallVector<Read, 2> &Known = Reads[Id];
+  if (Known.size() < MostReads && none_of(Known, [&](const Read &Earlier) {
+        return Earlier.Place.Offset == Place.Offset;
+      }))
+    Known.push_back({Place, Pointer});
+}
+
+bool Heap::stillHolds(const Memory &S, Value Read) {
+  auto Source = Sources.find(Read);
+  if (Source == Sources.end())
+    return true;
+  auto [Id, Place] = Source->second;
+  return Table[Id].Is == Object::Kind::Local ||
+         read(S, Id, Place.Offset, Place.Size, Read->has(IsPointer),
+              Place.Key) == Read;
+}
+
+/// The fields that were read and have no cell, with what they hold now.
+SmallVector<Cell> Heap::readWithoutCell(const Memory &S, ObjectId Id) {
+  SmallVector<Cell> Found;
+  auto Known = Reads.find(Id);
+  if (Known == Reads.end())
+    return Found;
+  A.Effort += Known->second.size();
+  for (auto [Place, Pointer] : Known->second) {
+    // An index from a loop that has ended names no element.
+    if (!closedBindersIn(Place.Offset).empty() ||
+        any_of(view(S, Id).Cells, [&](const Cell &C) {
+          return C.Offset == Place.Offset && !C.Fill;
+        }))
+      continue;
+    Place.Content = read(S, Id, Place.Offset, Place.Size, Pointer, Place.Key);
+    if (Place.Content && Sources.contains(Place.Content))
+      Found.push_back(Place);
+  }
+  return Found;
+}
+
+void Heap::havocExcept(Memory &S, const Target &T, Value Size, Loss Lost,
+                       function_ref<Value(const Cell &)> Kept) {
+  Extent Reached{cellOffset(T), Size};
+  auto IsReached = [&](const Cell &C) {
+    return !areDisjoint(S, {C.Offset, A.number(C.Size)}, Reached);
+  };
+  SmallVector<Cell> Restored;
+  auto Restore = [&](Cell C) {
+    if ((C.Content = Kept(C)))
+      Restored.push_back(C);
+  };
+  for (const Cell &C : readWithoutCell(S, T.Object))
+    IsReached(C) ? Restore(C) : Restored.push_back(C);
+
+  // A cell that a later fill hides is not restored.
+  size_t First = Restored.size();
+  erase_if(edit(S, T.Object).Cells, [&](const Cell &C) {
+    if (!IsReached(C))
+      return false;
+    if (!C.Fill)
+      Restore(C);
+    else if (!C.Offset->number())
+      Restored.truncate(First);
+    return !C.Fill;
+  });
+  havoc(S, T, Size, Lost);
+  append_range(edit(S, T.Object).Cells, Restored);
+}
+
 void Heap::havoc(Memory &S, const Target &T, Value Size, Loss Lost,
                  bool ToZero) {
   Value Binding = ToZero ? A.Zero : A.unknown();
@@ -315,13 +453,17 @@ SmallVector<Target> Heap::beyond(const Memory &S, const Target &From,
         if (Seen.insert(T.Object).second)
           Found.push_back(T);
   };
-  for (const Cell &C : view(S, From.Object).Cells)
-    if (!Size ||
-        !areDisjoint(S, {C.Offset, A.number(C.Size)}, {cellOffset(From), Size}))
-      Follow(C);
-  size_t Next = 0;
-  while (Next < Found.size())
-    for_each(view(S, Found[Next++].Object).Cells, Follow);
+  auto FollowAll = [&](const Target &In, Value Bytes) {
+    SmallVector<Cell> Unwritten = readWithoutCell(S, In.Object);
+    for (const Cell &C :
+         concat<const Cell>(view(S, In.Object).Cells, Unwritten))
+      if (!Bytes || !areDisjoint(S, {C.Offset, A.number(C.Size)},
+                                 {cellOffset(In), Bytes}))
+        Follow(C);
+  };
+  FollowAll(From, Size);
+  for (size_t Next = 0; Next < Found.size(); ++Next)
+    FollowAll(Target(Found[Next]), nullptr);
   return Found;
 }
 

@@ -45,10 +45,25 @@ public:
   Value read(const Memory &S, ObjectId Id, Value Offset, uint32_t Size,
              bool Pointer, FieldKey Key = 0);
   void write(Memory &S, ObjectId Id, Cell New);
+  /// Copies \p Size bytes with their values. Returns the cells that it wrote.
+  llvm::SmallVector<Cell> move(Memory &S, const Target &To, const Target &From,
+                               uint32_t Size);
   enum class Loss { Numbers, Everything };
   /// Makes bytes unknown, or with \p ToZero zero.
   void havoc(Memory &S, const Target &T, Value Size, Loss Lost,
              bool ToZero = false);
+
+  /// The same for unknown code. \p Kept gives what a cell of those bytes holds
+  /// afterwards, or null if that is unknown.
+  void havocExcept(Memory &S, const Target &T, Value Size, Loss Lost,
+                   llvm::function_ref<Value(const Cell &)> Kept);
+
+  /// Notes that a field was read. Such a field keeps its value through a havoc
+  /// that spares it, even if no cell holds it.
+  void noteRead(ObjectId Id, Cell Place, bool Pointer);
+  /// Whether \p S still holds \p Read, a value that some load took from a
+  /// default binding.
+  bool stillHolds(const Memory &S, Value Read);
 
   bool areDisjoint(const Memory &S, Extent X, Extent Y);
   /// The values of its closed binders that bring \p Pattern to \p Offset.
@@ -70,12 +85,22 @@ private:
   void resolve(const Memory &S, Value Pointer, Value Guard, Pointee &Into);
   Contents initialContents(ObjectId Id);
   Value unwritten(Value Binding, Value Offset, bool Pointer);
+  Value bindingOf(const Memory &S, ObjectId Id, Value Offset, uint32_t Size);
+  llvm::SmallVector<Cell> readWithoutCell(const Memory &S, ObjectId Id);
   llvm::SmallVector<Value, 2> closedBindersIn(Value V);
+
+  struct Read {
+    Cell Place;
+    bool Pointer;
+  };
 
   Algebra &A;
   std::deque<Object> Table;
   llvm::DenseMap<const Atom *, ObjectId> SymbolicRegions;
   llvm::DenseMap<Value, Range> Closed;
+  llvm::DenseMap<ObjectId, llvm::SmallVector<Read, 2>> Reads;
+  /// Where each value of a default binding was first read.
+  llvm::DenseMap<Value, std::pair<ObjectId, Cell>> Sources;
   /// The contents of the objects as they are before anything is done to them.
   SharedMap<Contents> Initially;
 };

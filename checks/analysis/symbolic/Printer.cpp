@@ -46,6 +46,8 @@ std::string Printer::text(const Atom &Part) const {
     return "t" + utostr(Part.Id);
   case Atom::Kind::Initial:
     return "*(" + Joined(" + ") + ")";
+  case Atom::Kind::Slice:
+    return "slice" + Instance;
   case Atom::Kind::Address:
     return "&" + object(Part.Id) + Instance;
   case Atom::Kind::Code:
