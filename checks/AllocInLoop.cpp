@@ -31,7 +31,7 @@ ChurnsBySite costlyChurns(const Facts &Program, const Settings &Config) {
   ChurnsBySite Costly;
   for (const Churn *C : Program.all(&Records::Churns))
     if (isCostly(*C, Config))
-      Costly[C->Where].push_back(C);
+      Costly[C->At.Where].push_back(C);
   return Costly;
 }
 
@@ -55,7 +55,7 @@ static std::string message(const Churn &C) {
     return "each iteration registers and unregisters host memory" +
            ofSize(C.Bytes) + ", and pays for locking its pages again";
   if (C.IsScratch)
-    return "each iteration runs " + quoted(C.Name) +
+    return "each iteration runs " + quoted(C.At.Name) +
            ", which allocates and frees its own scratch memory on the device";
   return "each iteration allocates and frees " + memoryOf(C).str() + " memory" +
          ofSize(C.Bytes) +
@@ -86,14 +86,14 @@ static std::optional<FixRequest> hoisting(const Churn &C,
   const Loop *Outermost = C.Repeats.In;
   for (const Churn *Other : OfItsSite) {
     const Loop *In = Other->Repeats.In;
-    if (statementBeside(C.Where, In->Where) != C.Where || Other->SizeVaries ||
-        Other->Lingers || Other->IsRegistration)
+    if (statementBeside(C.At.Where, In->Where) != C.At.Where ||
+        Other->SizeVaries || Other->Lingers || Other->IsRegistration)
       return std::nullopt;
     if (In->Depth < Outermost->Depth)
       Outermost = In;
   }
   return FixRequest{.What = FixRequest::Kind::HoistAllocation,
-                    .Subject = C.Where->place(),
+                    .Subject = C.At.Where->place(),
                     .Anchor = Outermost->Where->place()};
 }
 
@@ -104,7 +104,7 @@ void checkAllocInLoop(const Facts &Program, const Settings &Config,
     const Site *Loop = C->Repeats.In->Where;
     const Site *Statement = statementBeside(Where, Loop);
     Warning &W =
-        Out.warn(*C, message(*C))
+        Out.warn(C->At, message(*C))
             .standOn(Statement)
             .size(C->Bytes)
             .memory(memoryOf(*C))

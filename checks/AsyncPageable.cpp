@@ -68,24 +68,24 @@ public:
   explicit FixChooser(const Facts &Program) {
     for (const Copy *C : Program.all(&Records::Copies)) {
       if (!C->Loops.empty())
-        Repeated.insert(C->Where);
+        Repeated.insert(C->At.Where);
       if (const Site *Origin = C->hostSide().Origin; Origin && C->Async)
         usesOf(*Origin).MustStayPageable |= mayRace(*C) || reallocates(*C);
     }
     for (const Release *Freed : Program.all(&Records::Releases))
       if (const Site *Origin = Freed->Memory.Origin)
         usesOf(*Origin).Releases.insert(
-            {Freed->Where->Unit, Freed->Where->Span});
+            {&Freed->At.Where->unit(), Freed->At.Where->Span});
   }
 
   std::optional<FixRequest> choose(const Copy &C) {
     // The first iteration of a loop has a record of its own, with no loops.
-    if (losesOverlap(C) || Repeated.contains(C.Where))
+    if (losesOverlap(C) || Repeated.contains(C.At.Where))
       return pinning(C);
     if (!C.After.isAwaitedAtOnce())
       return std::nullopt;
     return FixRequest{.What = FixRequest::Kind::MakeCopyBlocking,
-                      .Subject = C.Where->place()};
+                      .Subject = C.At.Where->place()};
   }
 
 private:
@@ -99,19 +99,19 @@ private:
   };
 
   Uses &usesOf(const Site &Origin) {
-    return Buffers[{Origin.Unit, Origin.Span}];
+    return Buffers[{&Origin.unit(), Origin.Span}];
   }
 
   std::optional<FixRequest> pinning(const Copy &C) {
     const Buffer &Host = C.hostSide();
-    if (!Host.Origin || ir::familyOf(C.Name) == ir::ApiFamily::Driver ||
+    if (!Host.Origin || ir::familyOf(C.At.Name) == ir::ApiFamily::Driver ||
         (Host.Memory != Allocator::Malloc &&
          Host.Memory != Allocator::NewArray) ||
         usesOf(*Host.Origin).MustStayPageable)
       return std::nullopt;
     FixRequest Change{.What = FixRequest::Kind::PinBuffer,
                       .Subject = Host.Origin->place(),
-                      .Source = Host.Origin->Unit->MainFile};
+                      .Source = Host.Origin->unit().MainFile};
     for (auto [Unit, Span] : usesOf(*Host.Origin).Releases)
       if (!is_contained(Change.Releases, Unit->place(Span)))
         Change.Releases.push_back(Unit->place(Span));
@@ -149,14 +149,12 @@ void checkAsyncPageable(const Facts &Program, const Settings &Config,
                         Findings &Out) {
   FixChooser Fixes(Program);
   for (const Copy *C : Program.all(&Records::Copies)) {
-    bool CrossesBus =
-        C->Way == Direction::HostToDevice || C->Way == Direction::DeviceToHost;
-    if (!C->Async || !CrossesBus ||
-        C->hostSide().Lives != Residence::Pageable || isHarmless(*C, Config)) {
-      Out.approve(*C);
+    if (!C->Async || !C->crossesBus() ||
+        C->hostMemory() != Residence::Pageable || isHarmless(*C, Config)) {
+      Out.approve(C->At);
       continue;
     }
-    Warning &W = Out.warn(*C, message(*C, Config))
+    Warning &W = Out.warn(C->At, message(*C, Config))
                      .copy(*C)
                      .origin(C->hostSide(), "the host buffer")
                      .note(C->After.WorkOnOtherStream,

@@ -4,6 +4,7 @@ add_subdirectory(analysis/link)
 add_subdirectory(analysis/symbolic)
 add_subdirectory(analysis/engine)
 add_subdirectory(analysis/cuda)
+add_subdirectory(analysis/starts)
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/checks/*.md)
 xfer_embed(Manual.inc ${pages})
@@ -11,6 +12,7 @@ xfer_embed(Manual.inc ${pages})
 add_library(xfer-checks STATIC
   AllocInLoop.cpp
   AsyncPageable.cpp
+  Coverage.cpp
   Findings.cpp
   HostStagedCopy.cpp
   MismatchedFree.cpp
@@ -23,11 +25,12 @@ add_library(xfer-checks STATIC
   UseInFlight.cpp
   Wording.cpp
   WrongDirection.cpp)
-target_link_libraries(xfer-checks PUBLIC xfer-cuda)
+target_link_libraries(xfer-checks PUBLIC xfer-starts)
 
 # Not the lowering: Clang's own assertions need not hold on code with errors.
 if(XFER_ASSERTIONS)
-  foreach(target xfer-link xfer-symbolic xfer-engine xfer-cuda xfer-checks)
+  foreach(target xfer-link xfer-symbolic xfer-engine xfer-cuda xfer-starts
+      xfer-checks)
     target_compile_options(${target} PRIVATE -UNDEBUG)
   endforeach()
 endif()

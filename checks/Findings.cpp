@@ -89,7 +89,7 @@ Warning &Warning::requestFix(std::optional<FixRequest> Change) {
   Result.RequestedFix = std::move(Change);
   if (Result.RequestedFix && Result.RequestedFix->Source.empty() &&
       Flagged.Where)
-    Result.RequestedFix->Source = Flagged.Where->Unit->MainFile;
+    Result.RequestedFix->Source = Flagged.Where->unit().MainFile;
   return *this;
 }
 
@@ -118,8 +118,8 @@ const Site *statementBeside(const Site *Inner, const Site *Peer) {
 
 /// Template instances, and a header in several files, have one place.
 static auto positionOf(const Site *At) {
-  const ir::Span &Span = At->Unit->Spans[At->Span];
-  return std::tuple(StringRef(At->Unit->Strings[Span.File]), Span.Line,
+  const ir::Span &Span = At->unit().Spans[At->Span];
+  return std::tuple(StringRef(At->unit().Strings[Span.File]), Span.Line,
                     Span.Column);
 }
 using Position = decltype(positionOf(nullptr));
@@ -141,7 +141,7 @@ static const Site *blame(const Site *Bad, std::vector<const Site *> Good,
 
 static std::string entering(const Site *Callee) {
   return Callee->InMacro ? "the macro is used here"
-                         : "'" + Callee->function() + "' is called here";
+                         : "'" + Callee->function().str() + "' is called here";
 }
 
 /// The notes from \p Statement down to the flagged call.
@@ -206,7 +206,7 @@ std::vector<Finding> Findings::finish(StringRef Check) && {
     addNew(Result.Notes, Told.Result.Notes);
     for (const Site *At = Told.Statement; At->Caller; At = At->Caller)
       if (At->InMacro || any_of(Told.Evidence, [&](const Site *Proof) {
-            return !isUnder(Proof, At->Caller) && Proof->Function;
+            return !isUnder(Proof, At->Caller) && !Proof->function().empty();
           }))
         addNew(Result.Notes, {{At->Caller->place(), entering(At)}});
 

@@ -33,28 +33,28 @@ static llvm::StringRef advice(const StagedCopy &R) {
 /// been kept in a flag.
 static bool isFallback(const StagedCopy &R) {
   return R.PeerAccessDenied ||
-         (R.Up->Peers->IsQueried &&
-          R.Up->Guard == OpaqueGuard{OpaqueGuard::Kind::StoredFlag});
+         (R.Up->Program->AsksAboutPeers &&
+          R.Up->At.Guard == OpaqueGuard{OpaqueGuard::Kind::StoredFlag});
 }
 
 void checkHostStagedCopy(const Facts &Program, const Settings &Config,
                          Findings &Out) {
   for (const Copy *C : Program.all(&Records::Copies))
-    Out.approve(*C);
+    Out.approve(C->At);
   for (const StagedCopy *R : Program.all(&Records::StagedCopies)) {
     const Copy &Up = *R->Up;
     if (R->Examined || isFallback(*R) ||
         (Up.Loops.empty() && Up.Bytes.isAtMost(Config.SmallStagedBytes)))
       continue;
     Warning &W =
-        Out.warn(Up,
+        Out.warn(Up.At,
                  "this copy" + ofSize(Up.Bytes) + " ends a detour " +
                      route(*R) +
                      " through the host, which never looks at the bytes, so "
                      "they cross the bus twice")
             .copy(Up)
             .devices(R->FromDevice, R->ToDevice)
-            .note(R->Down->Where, "they are copied to the host here")
+            .note(R->Down->At.Where, "they are copied to the host here")
             .repeats(Up.Loops)
             .advise(advice(*R));
     if (Up.From.Origin)

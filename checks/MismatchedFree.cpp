@@ -49,10 +49,10 @@ static void warnOfFamily(const Release &R, Findings &Out) {
   std::string Source =
       Right.empty() ? "a variable" : "memory from " + quoted(R.Memory.Name);
   Warning &W =
-      Out.warn(R, quoted(R.Name) + " cannot release " + Source + ", so " +
-                      (R.Family >= Allocator::Pinned
-                           ? "the call fails and frees nothing"
-                           : "the behaviour is undefined"))
+      Out.warn(R.At, quoted(R.At.Name) + " cannot release " + Source + ", so " +
+                         (R.Family >= Allocator::Pinned
+                              ? "the call fails and frees nothing"
+                              : "the behaviour is undefined"))
           .origin(R.Memory, "the buffer")
           .highIf(true)
           .advise(Right.empty() ? "pass the pointer that was allocated, not "
@@ -60,7 +60,7 @@ static void warnOfFamily(const Release &R, Findings &Out) {
                                 : "release it with " + Right.str());
   if (!Right.empty() && !R.Registered && R.Memory.Origin)
     W.requestFix(FixRequest{.What = FixRequest::Kind::CorrectRelease,
-                            .Subject = R.Where->place(),
+                            .Subject = R.At.Where->place(),
                             .Anchor = R.Memory.Origin->place(),
                             .Replacement = Right.str()});
 }
@@ -69,8 +69,8 @@ static void warnOfRegistration(const Release &R, Findings &Out) {
   bool IsVector = R.Family == Allocator::Container;
   std::string What =
       IsVector ? "a vector is destroyed" : "this buffer is released";
-  Out.warn(R, What +
-                  " while it is still registered, so its pages stay locked, "
+  Out.warn(R.At,
+           What + " while it is still registered, so its pages stay locked, "
                   "and a later buffer at the same address is mistaken for it")
       .origin(R.Memory, "the buffer")
       .note(R.Registered, "it is registered here")
@@ -85,17 +85,18 @@ void checkMismatchedFree(const Facts &Program, const Settings &,
   // which serves other memory.
   std::set<std::pair<const Site *, OpaqueGuard>> RightlyChosen;
   for (const Release *R : Program.all(&Records::Releases))
-    if (R->Guard && !isMismatched(*R))
-      RightlyChosen.insert({R->Memory.Origin, *R->Guard});
+    if (R->At.Guard && !isMismatched(*R))
+      RightlyChosen.insert({R->Memory.Origin, *R->At.Guard});
 
   for (const Release *R : Program.all(&Records::Releases)) {
     if (isMismatched(*R)) {
-      if (!R->Guard || !RightlyChosen.contains({R->Memory.Origin, *R->Guard}))
+      if (!R->At.Guard ||
+          !RightlyChosen.contains({R->Memory.Origin, *R->At.Guard}))
         warnOfFamily(*R, Out);
     } else if (R->Registered) {
       warnOfRegistration(*R, Out);
     } else {
-      Out.approve(*R);
+      Out.approve(R->At);
     }
   }
 }

@@ -19,14 +19,14 @@ static bool usesPool(const Copy &C) {
 
 static bool mayBeEnabled(const Copy &C) {
   if (usesPool(C))
-    return C.Peers->Pools;
-  if (C.Peers->Pools && (C.To.Memory == Allocator::Unknown ||
-                         C.From.Memory == Allocator::Unknown))
+    return C.Program->Peers.Pools;
+  if (C.Program->Peers.Pools && (C.To.Memory == Allocator::Unknown ||
+                                 C.From.Memory == Allocator::Unknown))
     return true;
   auto Fits = [](std::optional<int> A, std::optional<int> B) {
     return !A || !B || A == B;
   };
-  return any_of(C.Peers->Pairs, [&](const auto &Pair) {
+  return any_of(C.Program->Peers.Pairs, [&](const auto &Pair) {
     return (Fits(Pair.first, C.From.Device) &&
             Fits(Pair.second, C.To.Device)) ||
            (Fits(Pair.first, C.To.Device) && Fits(Pair.second, C.From.Device));
@@ -39,11 +39,11 @@ void checkMissingPeerAccess(const Facts &Program, const Settings &Config,
     return;
   for (const Copy *C : Program.all(&Records::Copies)) {
     if (!joinsTwoDevices(*C) || mayBeEnabled(*C)) {
-      Out.approve(*C);
+      Out.approve(C->At);
       continue;
     }
     Warning &W =
-        Out.warn(*C,
+        Out.warn(C->At,
                  "this copy" + ofSize(C->Bytes) + " goes " +
                      describeRoute(C->From.Device, C->To.Device) +
                      ", and nothing in the linted files enables peer access "

@@ -23,18 +23,19 @@ void checkPinForOneCopy(const Facts &Program, const Settings &Config,
                                  costlyChurns(Program, Config).keys());
   for (const Pinning *P : Program.all(&Records::Pinnings))
     if (!isWasted(*P, Config)) {
-      Excused.insert(P->Where);
-      Out.approve(*P);
+      Excused.insert(P->At.Where);
+      Out.approve(P->At);
     }
 
   for (const Pinning *P : Program.all(&Records::Pinnings))
-    if (!Excused.contains(P->Where))
-      Out.warn(*P, "this pins a buffer" + ofSize(P->Bytes) +
-                       " for one transfer that overlaps nothing, which costs "
-                       "more than the faster transfer saves")
+    if (!Excused.contains(P->At.Where))
+      Out.warn(P->At,
+               "this pins a buffer" + ofSize(P->Bytes) +
+                   " for one transfer that overlaps nothing, which costs "
+                   "more than the faster transfer saves")
           .copy(*P->OnlyCopy)
           .size(P->Bytes)
-          .note(P->OnlyCopy->Where, "its only transfer is here")
+          .note(P->OnlyCopy->At.Where, "its only transfer is here")
           .note(P->Release.Where, "it is released here")
           .advise("copy from ordinary memory with a blocking copy, or keep the "
                   "pinned buffer and reuse it");

@@ -11,11 +11,11 @@ void checkRegisterUntouched(const Facts &Program, const Settings &Config,
   for (const Registration *R : Program.all(&Records::Registrations)) {
     if (!R->Untouched || R->Memory.Lives != Residence::Pageable ||
         R->Bytes.isBelow(Config.MinRegisterBytes)) {
-      Out.approve(*R);
+      Out.approve(R->At);
       continue;
     }
     Warning &W =
-        Out.warn(*R,
+        Out.warn(R->At,
                  "this registers a buffer" + ofSize(R->Bytes) +
                      " that was never written, so the call takes every page "
                      "fault itself, on one thread, and stalls the CUDA "
@@ -31,8 +31,8 @@ void checkRegisterUntouched(const Facts &Program, const Settings &Config,
     if (R->ParallelFill)
       W.requestFix(FixRequest{
           .What = FixRequest::Kind::RegisterAfterFill,
-          .Subject = R->Where->place(),
-          .Anchor = statementBeside(R->ParallelFill, R->Where)->place()});
+          .Subject = R->At.Where->place(),
+          .Anchor = statementBeside(R->ParallelFill, R->At.Where)->place()});
   }
 }
 

@@ -34,14 +34,14 @@ void checkSmallCopiesInLoop(const Facts &Program, const Settings &Config,
       continue;
     if (!C->Bytes.isAtMost(Config.SmallCopyBytes) || C->Bytes.isAtMost(0) ||
         isFewChunks(*C, *Pieces, Config)) {
-      Out.approve(*C);
+      Out.approve(C->At);
       continue;
     }
-    Out.warn(*C, Twine("each iteration copies ") +
-                     (C->Bytes.Exactly ? "only " : "at most ") +
-                     describeBytes(*C->Bytes.AtMost) +
-                     ", so the fixed cost of a copy is paid for every piece")
-        .standOn(statementBeside(C->Where, Pieces->In->Where))
+    Out.warn(C->At, Twine("each iteration copies ") +
+                        (C->Bytes.Exactly ? "only " : "at most ") +
+                        describeBytes(*C->Bytes.AtMost) +
+                        ", so the fixed cost of a copy is paid for every piece")
+        .standOn(statementBeside(C->At.Where, Pieces->In->Where))
         .copy(*C)
         .repeats(*Pieces)
         .advise("copy the whole range in one call; for pieces that lie apart, "

@@ -29,23 +29,22 @@ void checkSyncInPipeline(const Facts &Program, const Settings &,
                          Findings &Out) {
   for (const DeviceWait *W : Program.all(&Records::DeviceWaits)) {
     if (const Recurrence *In = pipeline(W->Loops))
-      warn(Out, *W, *In, "this waits for the whole device")
+      warn(Out, W->At, *In, "this waits for the whole device")
           .advise("wait once, after the loop, or wait for one stream or event");
     else if (W->Loops.empty() || !W->Loops.front().In->FanOut)
-      Out.approve(*W);
+      Out.approve(W->At);
   }
 
   for (const Copy *C : Program.all(&Records::Copies)) {
     const Recurrence *In = pipeline(C->Loops);
     // A plain copy within the device holds up streams, but not the host.
-    bool HoldsHost = !C->Async && (C->Way == Direction::HostToDevice ||
-                                   C->Way == Direction::DeviceToHost);
+    bool HoldsHost = !C->Async && C->crossesBus();
     if (!In ||
         !(HoldsHost || (C->Legacy && In->In->FansOutToBlockingStreams))) {
-      Out.approve(*C);
+      Out.approve(C->At);
       continue;
     }
-    warn(Out, *C, *In,
+    warn(Out, C->At, *In,
          HoldsHost
              ? "this copy blocks the host"
              : "this copy on the legacy default stream holds up all others")

@@ -31,9 +31,9 @@ void checkUseInFlight(const Facts &Program, const Settings &, Findings &Out) {
   for (const Race *R : Program.all(&Records::Races)) {
     Warning &W =
         Out.warn({R->Where}, message(*R))
-            .standOn(statementBeside(R->Where, R->With->Where))
+            .standOn(statementBeside(R->Where, R->With->At.Where))
             .copy(*R->With)
-            .note(R->With->Where,
+            .note(R->With->At.Where,
                   "the copy starts here, and nothing waits for it")
             .highIf(true)
             .advise("wait first, with cudaStreamSynchronize on the "

@@ -32,7 +32,7 @@ std::string describeOrigin(const analysis::Buffer &Memory) {
     return "is a temporary made here";
   if (Memory.Memory == Allocator::Stack && Memory.Name != "alloca")
     return "is " + Name + ", which is declared here on the stack";
-  if (!Memory.Origin->Function)
+  if (Memory.Origin->function().empty())
     return "is the global " + Name + ", which is declared here";
   return "is allocated here by " + Name;
 }

@@ -36,23 +36,24 @@ void checkWrongDirection(const Facts &Program, const Settings &,
     auto Stated =
         static_cast<unsigned>(C->Stated.value_or(Direction::Inferred));
     // A symbol is named by the address of its stand-in on the host.
-    bool BadTarget = !ir::hasTrait(C->Name, ir::Trait::ToSymbol) &&
+    bool BadTarget = !ir::hasTrait(C->At.Name, ir::Trait::ToSymbol) &&
                      contradicts(C->To, Stated & 1);
-    bool BadSource = !ir::hasTrait(C->Name, ir::Trait::FromSymbol) &&
+    bool BadSource = !ir::hasTrait(C->At.Name, ir::Trait::FromSymbol) &&
                      contradicts(C->From, Stated & 2);
     if (Stated >= std::size(Ways) || (!BadTarget && !BadSource)) {
-      Out.approve(*C);
+      Out.approve(C->At);
       continue;
     }
 
     const Buffer &Culprit = BadTarget ? C->To : C->From;
     Direction Right = rightWay(*C);
-    bool TakesKind = ir::hasTrait(C->Name, ir::Trait::TakesKind);
+    bool TakesKind = ir::hasTrait(C->At.Name, ir::Trait::TakesKind);
     Warning &W =
-        Out.warn(*C, "this copy is declared as " + Ways[Stated] + ", but its " +
-                         (BadTarget ? "destination" : "source") + " is " +
-                         (Culprit.isOnHost() ? "host" : "device") +
-                         " memory, so it fails or its result is undefined")
+        Out.warn(C->At, "this copy is declared as " + Ways[Stated] +
+                            ", but its " +
+                            (BadTarget ? "destination" : "source") + " is " +
+                            (Culprit.isOnHost() ? "host" : "device") +
+                            " memory, so it fails or its result is undefined")
             .copy(*C)
             .highIf(true)
             .advise(TakesKind
@@ -67,7 +68,7 @@ void checkWrongDirection(const Facts &Program, const Settings &,
     if (TakesKind && Right != Direction::Inferred)
       W.requestFix(
           FixRequest{.What = FixRequest::Kind::CorrectCopyKind,
-                     .Subject = C->Where->place(),
+                     .Subject = C->At.Where->place(),
                      .Replacement = Kinds[static_cast<size_t>(Right)].str()});
   }
 }

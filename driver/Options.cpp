@@ -76,6 +76,13 @@ static auto task(Options &Result, Task Which, std::string *Subject = nullptr) {
   };
 }
 
+static Expected<unsigned> parsePositive(StringRef Word) {
+  Expected<unsigned> Count = parseCount(Word);
+  if (Count && *Count == 0)
+    return createStringError("it must be at least 1");
+  return Count;
+}
+
 static std::vector<Option> optionTable(Options &O) {
   ProjectOptions &Project = O.Session.Project;
   ConfigOverrides &Rules = Project.Overrides;
@@ -89,11 +96,9 @@ static std::vector<Option> optionTable(Options &O) {
     return validateRegex(Pattern);
   };
   auto Seconds = [](StringRef Word) -> Expected<std::chrono::seconds> {
-    Expected<unsigned> Count = parseCount(Word);
+    Expected<unsigned> Count = parsePositive(Word);
     if (!Count)
       return Count.takeError();
-    if (*Count == 0)
-      return createStringError("it must be at least 1");
     return std::chrono::seconds(*Count);
   };
 
@@ -155,6 +160,10 @@ static std::vector<Option> optionTable(Options &O) {
       {"--quiet", "", "print no progress and no summary", toggle(O.Quiet)},
       {"--stats", "", "print times and counts of the work done",
        toggle(O.Stats)},
+      {"--coverage", "", "list what is known of each transfer, and each cut",
+       toggle(O.Coverage)},
+      {"--require-complete", "", "exit with 2 if the analysis cut anything",
+       toggle(O.RequireComplete)},
       {"--exit-zero", "", "exit with 0 despite findings", toggle(O.ExitZero)},
       {"--allow-errors", "", "do not exit with 2 for errors in the code",
        toggle(O.AllowErrors)},
@@ -169,10 +178,13 @@ static std::vector<Option> optionTable(Options &O) {
        text(O.Fixing.ExportFile)},
 
       heading("Speed"),
-      {"-j", "N", "parse N files at once (default: one for each core)",
+      {"-j", "N", "use N cores (default: all)",
        parsed(Limits.Jobs, parseCount)},
-      {"--timeout", "SECONDS", "give up on a file after this (default: 300)",
+      {"--timeout", "SECONDS",
+       "limit on a file, and on the analysis (default: 300)",
        parsed(Limits.Timeout, Seconds)},
+      {"--effort", "N", "give the analysis N times its budget (default: 1)",
+       parsed(O.Session.Effort, parsePositive)},
       {"--no-cache", "", "neither read nor write the cache", toggle(O.NoCache)},
       {"--cache-dir", "DIR",
        "keep the cache here (default: ~/.cache/xfer-tidy)", text(O.CacheDir)},
@@ -235,6 +247,9 @@ static Error validate(Options &Result) {
       !(Result.Limits.Baseline.empty() && Result.Limits.ChangedSince.empty()))
     return createStringError("--write-baseline lists every finding, so it goes "
                              "with neither --baseline nor --changed-since");
+  if (Result.Coverage && (Result.Output == Options::Format::GitHub ||
+                          Result.Output == Options::Format::GitLab))
+    return createStringError("--coverage needs the format text, json or sarif");
   if (Result.Action == Task::Serve && !Result.Paths.empty())
     return createStringError("--lsp takes no files; the editor names them");
   if (!Result.ReportFile.empty() && Result.Action != Task::Lint)

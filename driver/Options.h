@@ -35,8 +35,8 @@ struct Options {
   std::string ReportFile, NewBaseline;
   /// None to go by whether the stream is a terminal.
   std::optional<bool> UseColor;
-  bool Quiet = false, Stats = false;
-  bool ExitZero = false, AllowErrors = false;
+  bool Quiet = false, Stats = false, Coverage = false;
+  bool ExitZero = false, AllowErrors = false, RequireComplete = false;
 
   FixOptions Fixing;
 

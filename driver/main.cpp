@@ -1,8 +1,8 @@
 // xfer-tidy: carries out the task that the command line names.
 
-#include "checks/analysis/cuda/Analysis.h"
-#include "checks/analysis/cuda/FactsPrinter.h"
 #include "checks/analysis/ir/Printer.h"
+#include "checks/analysis/starts/Analysis.h"
+#include "checks/analysis/starts/FactsPrinter.h"
 #include "driver/Options.h"
 #include "driver/config/CheckFilter.h"
 #include "driver/config/ConfigFormat.h"
@@ -97,6 +97,12 @@ static ExitStatus finishRun(const Options &Opts, Session &Run,
     printStatistics(Result.Stats, errs());
   if (!Opts.Quiet && Opts.Action == Options::Task::Lint)
     printSummary(Result, errs());
+  if (Opts.RequireComplete && !Result.Understood.isComplete()) {
+    printError("the analysis was cut short; --coverage says where, and "
+               "--effort raises the budget",
+               errs());
+    return Untrusted;
+  }
   if (!Result.Failures.empty() || !Result.BadComments.empty() ||
       (!Result.Broken.empty() && !Opts.AllowErrors))
     return Untrusted;
@@ -144,6 +150,7 @@ static Expected<ExitStatus> lint(const Options &Opts, Session &Run) {
   Expected<Report> Result = lintInScope(Run, Opts.Paths, Opts.Limits);
   if (!Result)
     return Result.takeError();
+  Result->ListsCoverage = Opts.Coverage;
   const FixOptions &Fixing = Opts.Fixing;
   if (Fixing.wantsFixes() || Opts.Output == Options::Format::Json ||
       Opts.Output == Options::Format::Sarif)
@@ -179,7 +186,7 @@ static Expected<ExitStatus> acceptFindings(const Options &Opts, Session &Run) {
 }
 
 /// Prints what one stage of the analysis makes of the files.
-static Expected<ExitStatus> dump(const Options &Opts, Session &Run) {
+static Expected<ExitStatus> dumpStage(const Options &Opts, Session &Run) {
   Expected<Selection> Files = Run.project().select(Opts.Paths);
   if (!Files)
     return Files.takeError();
@@ -195,11 +202,13 @@ static Expected<ExitStatus> dump(const Options &Opts, Session &Run) {
     for (const ir::Module *Each : Modules)
       ir::print(*Each, Out);
   } else if (Opts.Action == Options::Task::DumpFacts) {
-    analysis::print(analysis::analyse(Modules), Out);
+    analysis::print(analysis::analyse(Modules, {.Effort = Opts.Session.Effort}),
+                    Out);
   } else {
     const auto &[File, Line] = Opts.LineToDump;
     analysis::Probe Watch{realPath(*Run.fileSystem(), File), Line, Out};
-    analysis::analyse(Modules, &Watch);
+    analysis::analyse(Modules,
+                      {.Effort = Opts.Session.Effort, .Watch = &Watch});
     if (Text.empty())
       return createStringError("no path of the analysis runs code at " + File +
                                ":" + Twine(Line));
@@ -257,7 +266,7 @@ static Expected<ExitStatus> run(ArrayRef<const char *> Words) {
   case Options::Task::DumpIR:
   case Options::Task::DumpFacts:
   case Options::Task::DumpState:
-    return InSession(dump, forParsing(*Opts));
+    return InSession(dumpStage, forParsing(*Opts));
   case Options::Task::EmitFacts:
     return InSession(emitFacts, forParsing(*Opts));
   case Options::Task::DumpConfig:

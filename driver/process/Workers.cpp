@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <list>
 #include <poll.h>
+#include <pthread.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -45,7 +46,14 @@ static void setLimit(decltype(RLIMIT_DATA) Resource, rlim_t Value) {
   }
 }
 
-void enlargeStack() { setLimit(RLIMIT_STACK, StackBytes); }
+void enlargeStack() {
+  setLimit(RLIMIT_STACK, StackBytes);
+  pthread_attr_t Default;
+  pthread_attr_init(&Default);
+  pthread_attr_setstacksize(&Default, StackBytes);
+  pthread_setattr_default_np(&Default);
+  pthread_attr_destroy(&Default);
+}
 
 uint64_t peakWorkerMemory() {
   rusage Usage = {};

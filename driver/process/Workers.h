@@ -52,7 +52,7 @@ void runInWorkers(
       });
 }
 
-/// Lets the main thread's stack grow as deep as real code nests.
+/// Lets the stack of each thread grow as deep as real code nests.
 void enlargeStack();
 
 /// The most memory that any finished worker held, in bytes.

@@ -1,4 +1,5 @@
 add_library(xfer-report STATIC
+  Coverage.cpp
   Filters.cpp
   Fingerprint.cpp
   Forges.cpp

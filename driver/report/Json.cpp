@@ -2,6 +2,7 @@
 
 #include "driver/report/Json.h"
 #include "driver/config/Config.h"
+#include "driver/report/Coverage.h"
 #include "driver/version/BuildInfo.h"
 #include "llvm/Support/JSON.h"
 
@@ -37,6 +38,7 @@ private:
   void writeWarning(const Warning &Each);
   void writePattern(const Pattern &Parameters);
   void writeFix(const Fix &TheFix);
+  void writeCoverage(const Coverage &Seen);
   void writePlace(const Place &Where);
 
   json::Value fileName(StringRef File) const {
@@ -115,6 +117,32 @@ void JsonWriter::writeWarning(const Warning &Each) {
   Out.attributeObject("pattern", [&] { writePattern(What.Parameters); });
 }
 
+void JsonWriter::writeCoverage(const Coverage &Seen) {
+  Out.attribute("transfers", Seen.transfers());
+  Out.attribute("judged", Seen.judgedTransfers());
+  Out.attribute("complete", Seen.isComplete());
+  Out.attributeArray("calls", [&] {
+    for (const CoveredCall &Each : Seen.Calls)
+      Out.object([&] {
+        Out.attribute("kind", spelling(Each.Is));
+        Out.attribute("status", spelling(Each.Seen));
+        Out.attribute("call", text(Each.Call));
+        Out.attributeObject("place", [&] { writePlace(Each.Where); });
+        Out.attribute("function", text(Each.Function));
+        Out.attribute("detail", text(Each.Detail));
+        Out.attribute("wrapper", textOrNull(Each.Wrapper));
+      });
+  });
+  Out.attributeArray("cuts", [&] {
+    for (const CutCall &Each : Seen.Cuts)
+      Out.object([&] {
+        Out.attribute("callee", text(Each.Callee));
+        Out.attributeObject("place", [&] { writePlace(Each.Where); });
+      });
+  });
+  Out.attribute("cut_loops", Seen.CutLoops);
+}
+
 void JsonWriter::writeReport() {
   Out.object([&] {
     Out.attribute("version", FindingsVersion);
@@ -133,6 +161,8 @@ void JsonWriter::writeReport() {
       for (const Report::BrokenFile &Each : Run.Broken)
         Out.value(fileName(Each.File));
     });
+    if (Run.ListsCoverage)
+      Out.attributeObject("coverage", [&] { writeCoverage(Run.Understood); });
   });
 }
 

@@ -3,6 +3,7 @@
 #ifndef XFER_DRIVER_REPORT_REPORT_H
 #define XFER_DRIVER_REPORT_REPORT_H
 
+#include "checks/Coverage.h"
 #include "driver/parse/Parser.h"
 #include "driver/report/Fix.h"
 #include <chrono>
@@ -46,6 +47,9 @@ struct Report {
   std::vector<BrokenFile> Broken;
   /// NOLINTBEGIN and NOLINTEND comments that lack their other half.
   std::vector<ParseError> BadComments;
+  Coverage Understood;
+  /// The output lists all of that, too.
+  bool ListsCoverage = false;
   /// How each source is parsed, by its real path.
   std::map<std::string, Command> Commands;
 

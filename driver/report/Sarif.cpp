@@ -3,6 +3,7 @@
 
 #include "driver/report/Sarif.h"
 #include "driver/config/Config.h"
+#include "driver/report/Coverage.h"
 #include "driver/report/Text.h"
 #include "driver/report/Utf16.h"
 #include "driver/version/BuildInfo.h"
@@ -157,7 +158,15 @@ Object SarifWriter::invocation(const Report &Run) {
     Notifications.push_back(Object{{"level", "error"},
                                    {"message", message(Each.Message)},
                                    {"locations", Array{location(Each.Where)}}});
-  return Object{{"executionSuccessful", Notifications.empty()},
+  bool Succeeded = Notifications.empty();
+  if (Run.ListsCoverage)
+    for (const Remark &Each : remarksOn(Run.Understood))
+      Notifications.push_back(
+          Object{{"level", "note"},
+                 {"message", message(Each.Text)},
+                 {"locations", Array{location(Each.Where)}},
+                 {"properties", Object{{"coverage", Each.Status}}}});
+  return Object{{"executionSuccessful", Succeeded},
                 {"toolExecutionNotifications", std::move(Notifications)}};
 }
 

@@ -1,6 +1,7 @@
 // Writes a report for people, in the manner of Clang's diagnostics.
 
 #include "driver/report/Text.h"
+#include "driver/report/Coverage.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Format.h"
@@ -49,6 +50,7 @@ struct Level {
 constexpr Level ErrorLevel = {"error", raw_ostream::RED, true};
 constexpr Level WarningLevel = {"warning", raw_ostream::MAGENTA, true};
 constexpr Level NoteLevel = {"note", raw_ostream::CYAN, false};
+constexpr Level RemarkLevel = {"remark", raw_ostream::BLUE, false};
 
 class Printer {
 public:
@@ -145,6 +147,10 @@ void printWarnings(const Report &Run, SourceTexts &Texts, raw_ostream &Out) {
                      What.Message + " [" + What.Check + "]", What.Notes);
     Print.heading(What.Where, NoteLevel, adviceNote(What));
   }
+  if (Run.ListsCoverage)
+    for (const Remark &Each : remarksOn(Run.Understood))
+      Print.heading(Each.Where, RemarkLevel,
+                    Each.Text + " [" + Each.Status + "]");
 }
 
 void printError(const Twine &Message, raw_ostream &Out) {
@@ -204,7 +210,12 @@ void printSummary(const Report &Run, raw_ostream &Out) {
       counted(Run.Failures.size(), "file") + " not analysed");
   Add(Run.BrokenElsewhere,
       counted(Run.BrokenElsewhere, "other file") + " not analysed in full");
-  Out << '\n';
+  const Coverage &Seen = Run.Understood;
+  Out << "; " << Seen.judgedTransfers() << " of "
+      << counted(Seen.transfers(), "transfer") << " judged";
+  Add(Seen.Cuts.size(), counted(Seen.Cuts.size(), "call") + " cut");
+  Add(Seen.CutLoops, counted(Seen.CutLoops, "loop") + " cut");
+  Out << (Seen.isComplete() ? "; nothing cut\n" : "\n");
 }
 
 void printStatistics(const RunStatistics &Stats, raw_ostream &Out) {

@@ -41,6 +41,8 @@ static Expected<Report> lintInWholeProgram(Session &Run,
            (Source != Named->Sources.end() && !Source->second.OnlyForHeader);
   };
   keepTouching(*Result, IsNamed);
+  erase_if(Result->Understood.Calls,
+           [&](const CoveredCall &Each) { return !IsNamed(Each.Where); });
 
   // Errors in files that were not named must not block a commit.
   auto IsOthers = [&](const auto &Each) {

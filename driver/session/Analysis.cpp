@@ -1,17 +1,46 @@
 // Links modules and runs the checks, or takes the findings from the cache.
 
 #include "driver/session/Analysis.h"
-#include "checks/analysis/cuda/Analysis.h"
 #include "checks/analysis/ir/Serialization.h"
+#include "checks/analysis/starts/Analysis.h"
 #include "driver/config/ConfigFormat.h"
 #include "driver/version/BuildInfo.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallString.h"
+#include "llvm/Support/BuryPointer.h"
 #include <map>
 
 using namespace llvm;
 
 namespace xfer::driver {
+
+constexpr JobKind AnalysisJob{"the analyser", "the analysis"};
+/// The stack of each thread counts towards the worker's memory.
+constexpr unsigned MostThreads = 16;
+
+namespace {
+
+class StoredStarts final : public analysis::ResultStore {
+public:
+  explicit StoredStarts(const Store &Cache) : Cache(Cache) {}
+
+  std::string load(StringRef Key) const override {
+    std::optional<Store::Entry> Found = Cache.get(nameOf(Key));
+    return Found ? Found->bytes().str() : "";
+  }
+  void save(StringRef Key, StringRef Bytes) const override {
+    Cache.put(nameOf(Key), Bytes);
+  }
+
+private:
+  static std::string nameOf(StringRef Key) {
+    return digest(encodeKey(build::AnalysisDigest, StringRef("starts"), Key));
+  }
+
+  const Store &Cache;
+};
+
+} // namespace
 
 /// Runs each check once for every tuning that some file wants it with.
 static std::vector<Finding> runChecks(const analysis::Facts &Program,
@@ -36,15 +65,36 @@ static std::vector<Finding> runChecks(const analysis::Facts &Program,
   return Found;
 }
 
-static Analysis analyseUncached(ArrayRef<const ir::Module *> Modules,
-                                const ConfigMap &Configs) {
-  analysis::Facts Program = analysis::analyse(Modules);
-  return {runChecks(Program, Configs),
-          {{"programs", Program.Stats.Programs},
-           {"entry points", Program.Stats.Starts},
-           {"interpreter steps", Program.Stats.Steps},
-           {"cut by recursion", Program.Stats.RecursionCuts},
-           {"cut by the work budget", Program.Stats.BudgetCuts}}};
+static Analysis analyseHere(ArrayRef<const ir::Module *> Modules,
+                            const ConfigMap &Configs, const LoadOptions &Opts,
+                            unsigned Effort) {
+  std::optional<StoredStarts> Starts(Opts.Cache);
+  analysis::Facts Program = analysis::analyse(
+      Modules, {.Effort = Effort,
+                .Threads = std::min(Opts.Limits.workers(), MostThreads),
+                .Store = Starts ? &*Starts : nullptr});
+  Analysis Result{runChecks(Program, Configs), coverageOf(Program)};
+  Result.Counts = {{"programs", Program.Programs.size()},
+                   {"starts run", Program.Stats.Starts},
+                   {"starts reused", Program.Stats.ReusedStarts},
+                   {"interpreter steps", Program.Stats.Steps},
+                   {"cut by recursion", Program.Stats.RecursionCuts},
+                   {"cut by the work budget", Result.Understood.Cuts.size()}};
+  // The worker ends here, which is quicker than freeing all that.
+  BuryPointer(std::make_unique<analysis::Facts>(std::move(Program)));
+  return Result;
+}
+
+static Expected<Analysis> analyseInWorker(ArrayRef<const ir::Module *> Modules,
+                                          const ConfigMap &Configs,
+                                          const LoadOptions &Opts,
+                                          unsigned Effort) {
+  std::optional<Expected<Analysis>> Result;
+  runInWorkers<Analysis>(
+      AnalysisJob, 1, Opts.Limits,
+      [&](size_t) { return analyseHere(Modules, Configs, Opts, Effort); },
+      [&](size_t, Expected<Analysis> Reply) { Result = std::move(Reply); });
+  return std::move(*Result);
 }
 
 static std::string digestOf(function_ref<void(raw_ostream &)> Print) {
@@ -55,7 +105,7 @@ static std::string digestOf(function_ref<void(raw_ostream &)> Print) {
 }
 
 static std::string cacheKey(ArrayRef<const ir::Module *> Modules,
-                            const ConfigMap &Configs) {
+                            const ConfigMap &Configs, unsigned Effort) {
   std::vector<std::string> ModuleDigests;
   for (const ir::Module *Each : Modules)
     ModuleDigests.push_back(
@@ -72,21 +122,24 @@ static std::string cacheKey(ArrayRef<const ir::Module *> Modules,
       Known = digestOf([&](raw_ostream &Out) { printConfig(*Rules, Out); });
     ConfigDigests.emplace_back(File, Known);
   }
-  return digest(encodeKey(build::AnalysisDigest, ModuleDigests, ConfigDigests));
+  return digest(
+      encodeKey(build::AnalysisDigest, ModuleDigests, ConfigDigests, Effort));
 }
 
-Analysis analyse(ArrayRef<const ir::Module *> Modules, const ConfigMap &Configs,
-                 const std::optional<Store> &Cache) {
-  if (!Cache)
-    return analyseUncached(Modules, Configs);
-  std::string Key = cacheKey(Modules, Configs);
-  if (std::optional<Analysis> Known = Cache->read<Analysis>(Key)) {
+Expected<Analysis> analyse(ArrayRef<const ir::Module *> Modules,
+                           const ConfigMap &Configs, const LoadOptions &Opts,
+                           unsigned Effort) {
+  if (!Opts.Cache)
+    return analyseInWorker(Modules, Configs, Opts, Effort);
+  std::string Key = cacheKey(Modules, Configs, Effort);
+  if (std::optional<Analysis> Known = Opts.Cache->read<Analysis>(Key)) {
     Known->FromCache = true;
     return std::move(*Known);
   }
-  Analysis Fresh = analyseUncached(Modules, Configs);
-  Cache->write(Key, Fresh);
-  Cache->prune();
+  Expected<Analysis> Fresh = analyseInWorker(Modules, Configs, Opts, Effort);
+  if (Fresh)
+    Opts.Cache->write(Key, *Fresh);
+  Opts.Cache->prune();
   return Fresh;
 }
 

@@ -155,10 +155,25 @@ Expected<Report> Session::check(const Selection &Files, ArrayRef<Unit> Units) {
       WantsHeaders = true;
     }
   }
-  Analysis Found = analyse(Modules, *Configs, Opts.Loading.Cache);
+  Analysis Found;
+  if (Error Failure =
+          analyse(Modules, *Configs, Opts.Loading, Opts.Effort).moveInto(Found))
+    return Failure;
+  Result.Stats.PeakWorkerMemory = peakWorkerMemory();
   Result.Stats.Analysis = Clock::now() - Start;
   Result.Stats.AnalysisCached = Found.FromCache;
   Result.Stats.Flow = std::move(Found.Counts);
+
+  auto IsWanted = [&](const std::string &File) {
+    const Config &Rules = *Configs->lookup(File);
+    return !Rules.excludes(File) &&
+           (Named.contains(File) ||
+            (WantsHeaders && !Files.Sources.contains(File) &&
+             passesHeaderFilter(Rules.HeaderFilter, File)));
+  };
+  Result.Understood = std::move(Found.Understood);
+  erase_if(Result.Understood.Calls,
+           [&](const CoveredCall &Each) { return !IsWanted(Each.Where.File); });
 
   Fingerprinter Fingerprints(*FS, Texts, Result.Directory);
   Suppressions Comments(Texts);
@@ -166,11 +181,7 @@ Expected<Report> Session::check(const Selection &Files, ArrayRef<Unit> Units) {
     std::string Fingerprint = Fingerprints.next(Next);
     Opts.Costs.apply(Next);
     const std::string &File = Next.Where.File;
-    const Config &Rules = *Configs->lookup(File);
-    bool Wanted = Named.contains(File) ||
-                  (WantsHeaders && !Files.Sources.contains(File) &&
-                   passesHeaderFilter(Rules.HeaderFilter, File));
-    if (!Wanted || Next.Weight < Rules.MinImpact || Rules.excludes(File) ||
+    if (!IsWanted(File) || Next.Weight < Configs->lookup(File)->MinImpact ||
         !Opts.Lines.passes(Next))
       ++Result.Filtered;
     else if (Comments.suppresses(Next))

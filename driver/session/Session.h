@@ -15,6 +15,8 @@ namespace xfer::driver {
 struct SessionOptions {
   ProjectOptions Project;
   LoadOptions Loading;
+  /// The factor on the budgets of the analysis.
+  unsigned Effort = 1;
   LineFilter Lines;
   Profile Costs;
 };

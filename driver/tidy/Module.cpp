@@ -1,9 +1,9 @@
 // The checks as a module for `clang-tidy --load`. They run on the AST that
 // clang-tidy has built, and leave filters and NOLINT comments to it.
 
-#include "checks/analysis/cuda/Analysis.h"
 #include "checks/analysis/lower/Lower.h"
 #include "checks/analysis/lower/models/Models.h"
+#include "checks/analysis/starts/Analysis.h"
 #include "clang-tidy/ClangTidyCheck.h"
 #include "clang-tidy/ClangTidyModule.h"
 #include "driver/config/Config.h"

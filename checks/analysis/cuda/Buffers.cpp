@@ -7,7 +7,11 @@ namespace xfer::analysis {
 Buffer Buffers::of(ObjectId Id) const {
   const Provenance &From = Known.consult(Id);
   if (Known.isInspected(Id))
-    return {};
+    return {.Unknown = {Ignorance::Kind::Inspected}};
+  // A flag may be what tells owned memory from borrowed memory.
+  if (From.MayBeBorrowed &&
+      Calls.guard() == OpaqueGuard{OpaqueGuard::Kind::StoredFlag})
+    return {.Unknown = Known.ignoranceOf(Id)};
   Range Registered = Pins.isRegistered(Id);
   Buffer Result{From.Lives, From.Memory, Registered.Low == 1, From.Origin,
                 From.Name};
@@ -15,6 +19,10 @@ Buffer Buffers::of(ObjectId Id) const {
     Result.Lives = Residence::Pinned;
   else if (Result.Lives == Residence::Pageable && Registered.High == 1)
     Result.Lives = Residence::Unknown;
+  if (Result.Lives == Residence::Unknown)
+    Result.Unknown = From.Lives == Residence::Unknown
+                         ? Known.ignoranceOf(Id)
+                         : Ignorance{Ignorance::Kind::MayBeRegistered};
   return Result;
 }
 
@@ -24,8 +32,12 @@ Buffer Buffers::at(const Pointee &Pointer) const {
     Buffer One = of(T.Object);
     if (!Common)
       Common = One;
-    if (Common->Lives != One.Lives)
+    if (Common->Lives != One.Lives && Common->Lives != Residence::Unknown) {
       Common->Lives = Residence::Unknown;
+      Common->Unknown = One.Lives == Residence::Unknown
+                            ? One.Unknown
+                            : Ignorance{Ignorance::Kind::Varies};
+    }
     if (Common->Memory != One.Memory)
       Common->Memory = Allocator::Unknown;
     Common->Registered &= One.Registered;

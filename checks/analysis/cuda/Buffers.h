@@ -10,8 +10,8 @@ namespace xfer::analysis {
 
 class Buffers {
 public:
-  Buffers(Origins &Known, Devices &Gpus, Registrations &Pins)
-      : Known(Known), Gpus(Gpus), Pins(Pins) {}
+  Buffers(Origins &Known, Guards &Calls, Devices &Gpus, Registrations &Pins)
+      : Known(Known), Calls(Calls), Gpus(Gpus), Pins(Pins) {}
 
   Buffer at(const Pointee &Pointer) const;
 
@@ -19,6 +19,7 @@ private:
   Buffer of(ObjectId Id) const;
 
   Origins &Known;
+  Guards &Calls;
   Devices &Gpus;
   Registrations &Pins;
 };

@@ -1,8 +1,7 @@
 add_library(xfer-cuda STATIC
-  Analysis.cpp
   Buffers.cpp
+  Cuts.cpp
   Devices.cpp
-  FactsPrinter.cpp
   Guards.cpp
   Lifetime.cpp
   Model.cpp

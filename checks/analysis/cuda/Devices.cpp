@@ -22,10 +22,9 @@ void DeviceState::print(Printer &Out) const {
   Out.line("device") << Out.text(Current) << '\n';
 }
 
-Devices::Devices(Machine &M, ProgramKnowledge &Program, Origins &Known,
-                 Repetition &Loops)
-    : Property(M, {M.startsAtMain() ? M.A.Zero : M.A.unknown()}),
-      Program(Program), Known(Known), Loops(Loops) {}
+Devices::Devices(Machine &M, Origins &Known, Repetition &Loops)
+    : Property(M, {M.startsAtMain() ? M.A.Zero : M.A.unknown()}), Known(Known),
+      Loops(Loops) {}
 
 std::optional<int> Devices::ordinal(Value Device) const {
   return Device ? M.path().range(Device).single() : std::nullopt;
@@ -34,7 +33,7 @@ std::optional<int> Devices::ordinal(Value Device) const {
 Value Devices::deviceOf(const Pointee &Pointer) {
   Value Device = nullptr;
   for (const Target &T : Pointer.Targets) {
-    const Provenance &Buffer = Known[T.Object];
+    const Provenance &Buffer = Known.consult(T.Object);
     Value Own = H.forInstance(Homes.lookup(T.Object), T);
     if (!Own && Buffer.Device)
       Own = A.number(*Buffer.Device);
@@ -92,6 +91,7 @@ bool Devices::areOfDifferentIterations(const Target &X, const Target &Y) {
 
 void Devices::select(Value Device) {
   editState().Current = Device;
+  Selected.insert(Device);
   for (auto [Open, Record] : Loops.open())
     if (variesWith(Device, Open.Counter)) {
       Record.ChangesDevice = true;
@@ -99,13 +99,14 @@ void Devices::select(Value Device) {
     }
 }
 
-void Devices::enablePeer(const ir::Instruction &I, Value Peer) {
-  Program.Enabled.insert(&I);
+void Devices::enablePeer(const ir::Instruction &I, Value Peer, Value Owner) {
+  if (const Site *Where = M.site(I))
+    Enablings.insert(Where);
   std::pair Pair{ordinal(current()), ordinal(Peer)};
   if (I.Memory == Allocator::Pool)
-    Program.Peers.Pools = true;
-  else if (!is_contained(Program.Peers.Pairs, Pair))
-    Program.Peers.Pairs.push_back(Pair);
+    Peers.Pools |= compare(Peer, Owner) != Relation::Same;
+  else if (!is_contained(Peers.Pairs, Pair))
+    Peers.Pairs.push_back(Pair);
 }
 
 Value Devices::askAboutPeer() {
@@ -144,10 +145,15 @@ void Devices::on(const event::EndThread &) {
 }
 
 void Devices::on(const event::UnknownCall &E) {
-  if (E.Callee.EnablesPeers)
-    Program.Peers.Pairs.emplace_back();
-  if (E.Callee.ChangesDevice)
+  if (E.Does.may(Effect::EnablesPeers))
+    Peers.Pairs = {{}};
+  if (E.Does.may(Effect::ChangesDevice))
     editState().Current = A.unknown();
+}
+
+void Devices::on(const event::Finish &E) {
+  E.Out.Peers = std::move(Peers);
+  E.Out.Enablings = Enablings.takeVector();
 }
 
 } // namespace xfer::analysis

@@ -20,8 +20,7 @@ struct DeviceState {
 
 class Devices : Property<DeviceState> {
 public:
-  Devices(Machine &M, ProgramKnowledge &Program, Origins &Known,
-          Repetition &Loops);
+  Devices(Machine &M, Origins &Known, Repetition &Loops);
 
   Value current() const { return state().Current; }
   /// Null unless \p Pointer leads to device memory whose device is known.
@@ -32,7 +31,11 @@ public:
   Relation compare(const Pointee &X, const Pointee &Y);
 
   void select(Value Device);
-  void enablePeer(const ir::Instruction &I, Value Peer);
+  /// Whether the code has named this very device in a call that selects one.
+  bool wasSelected(Value Device) const { return Selected.contains(Device); }
+  /// \p Owner is the device of the memory that is opened, if the call names
+  /// any.
+  void enablePeer(const ir::Instruction &I, Value Peer, Value Owner);
   /// Gives the answer of cudaDeviceCanAccessPeer.
   Value askAboutPeer();
   /// Whether the current path is not taken if all those answers are yes.
@@ -42,16 +45,19 @@ public:
   void on(const event::BeginThread &);
   void on(const event::EndThread &);
   void on(const event::UnknownCall &E);
+  void on(const event::Finish &E);
 
 private:
   bool areOfDifferentIterations(const Target &X, const Target &Y);
 
-  ProgramKnowledge &Program;
   Origins &Known;
   Repetition &Loops;
   /// The device that was current when each object was allocated.
   llvm::DenseMap<ObjectId, Value> Homes;
   Substitution AllAnswersYes;
+  llvm::DenseSet<Value> Selected;
+  PeerAccess Peers;
+  llvm::SetVector<const Site *> Enablings;
 };
 
 } // namespace xfer::analysis

@@ -4,8 +4,7 @@
 #ifndef XFER_CHECKS_ANALYSIS_CUDA_EVENTS_H
 #define XFER_CHECKS_ANALYSIS_CUDA_EVENTS_H
 
-#include "checks/analysis/cuda/Facts.h"
-#include "checks/analysis/engine/Domain.h"
+#include "checks/analysis/cuda/Outcome.h"
 
 namespace xfer::analysis::event {
 
@@ -78,9 +77,9 @@ struct Capture {
   bool Begins;
 };
 
-/// The start has ended. Each property adds its records to \p Out.
+/// The start has ended. Each property adds what it has found to \p Out.
 struct Finish {
-  Records &Out;
+  Outcome &Out;
 };
 
 } // namespace xfer::analysis::event

@@ -4,7 +4,7 @@
 #ifndef XFER_CHECKS_ANALYSIS_CUDA_FACTS_H
 #define XFER_CHECKS_ANALYSIS_CUDA_FACTS_H
 
-#include "checks/analysis/engine/Exploration.h"
+#include "checks/analysis/link/LinkedProgram.h"
 #include "checks/analysis/link/Site.h"
 #include <deque>
 #include <string_view>
@@ -23,6 +23,28 @@ enum class Residence : uint8_t { Unknown, Pageable, Pinned, Managed, Device };
 
 Residence residenceOf(Allocator Memory);
 
+/// Why it is not known where a buffer lives.
+struct Ignorance {
+  enum class Kind : uint8_t {
+    /// The analysis lost track of the pointer.
+    Lost,
+    /// It comes from a caller of the function `Name`, outside the run.
+    Parameter,
+    /// The stores to the field or global `Name` do not agree, or are not seen.
+    Field,
+    /// It comes from the function `Name`, which has no body in the run.
+    UnseenFunction,
+    /// It is of one kind on some paths, and of another on others.
+    Varies,
+    MayBeRegistered,
+    /// The code asks what it is, and acts on the answer.
+    Inspected,
+  };
+
+  Kind Why = Kind::Lost;
+  std::string_view Name;
+};
+
 /// What all the buffers that a pointer may point to have in common.
 struct Buffer {
   /// A registered buffer is Pinned, and one that may be registered is Unknown.
@@ -33,6 +55,7 @@ struct Buffer {
   const Site *Origin = nullptr;
   std::string_view Name;
   std::optional<int> Device;
+  Ignorance Unknown;
 
   /// It is not device memory, whether or not it is registered.
   bool isOnHost() const {
@@ -66,6 +89,16 @@ struct Call {
 };
 
 struct Loop {
+  enum class Kind : uint8_t {
+    Statement,
+    /// `Where` is a call by which a function calls itself.
+    Recursion,
+    /// It has no site, and stands for the loops around the calls of the start.
+    /// No check sees one: `Ways` puts those loops in its place.
+    Callers,
+  };
+
+  Kind Is = Kind::Statement;
   const Site *Where = nullptr;
   /// How many loops lie around it.
   unsigned Depth = 0;
@@ -98,6 +131,8 @@ struct Recurrence {
   bool isFewerThan(uint64_t Count) const {
     return In->Iterations.isBelow(Count) || AtMostHere.value_or(Count) < Count;
   }
+  /// Whether it matters enough that the loops around it can be passed over.
+  bool isSubstantial() const { return !In->OverDevices && !isFewerThan(3); }
 };
 
 /// Innermost first. Empty if it happens once.
@@ -109,8 +144,15 @@ enum class Relation : uint8_t { Same, Unclear, Different };
 struct PeerAccess {
   std::vector<std::pair<std::optional<int>, std::optional<int>>> Pairs;
   bool Pools = false;
-  /// The program asks cudaDeviceCanAccessPeer somewhere.
-  bool IsQueried = false;
+};
+
+/// What holds of a whole program.
+struct ProgramFacts {
+  PeerAccess Peers;
+  /// It asks cudaDeviceCanAccessPeer somewhere.
+  bool AsksAboutPeers = false;
+  /// All of it is in the run, and nothing in it pins or manages host memory.
+  bool NothingPins = false;
 };
 
 /// What happened between an async copy and the wait for it.
@@ -130,7 +172,8 @@ struct CopyWindow {
   }
 };
 
-struct Copy : Call {
+struct Copy {
+  Call At;
   Buffer To, From;
   /// What the call says, and what it does as far as that is known.
   std::optional<Direction> Stated, Way;
@@ -141,7 +184,7 @@ struct Copy : Call {
   /// It names its two devices, as cudaMemcpyPeer does.
   bool NamesDevices = false;
   Relation Devices = Relation::Unclear;
-  const PeerAccess *Peers = nullptr;
+  const ProgramFacts *Program = nullptr;
   Recurrences Loops;
   CopyWindow After;
   /// For a download: the host reads or writes the bytes at some time.
@@ -149,6 +192,17 @@ struct Copy : Call {
 
   const Buffer &hostSide() const {
     return Way == Direction::DeviceToHost ? To : From;
+  }
+  bool crossesBus() const {
+    return Way == Direction::HostToDevice || Way == Direction::DeviceToHost;
+  }
+  /// Where the host side lives, by what is known of it or of the whole program.
+  Residence hostMemory() const {
+    const Buffer &Host = hostSide();
+    return Host.Lives == Residence::Unknown && Program->NothingPins &&
+                   Host.Unknown.Why != Ignorance::Kind::Inspected
+               ? Residence::Pageable
+               : Host.Lives;
   }
 };
 
@@ -163,7 +217,8 @@ struct StagedCopy {
   bool Examined = false;
 };
 
-struct Registration : Call {
+struct Registration {
+  Call At;
   Buffer Memory;
   Amount Bytes;
   bool Untouched = false;
@@ -173,7 +228,8 @@ struct Registration : Call {
 };
 
 /// Memory, or a registration, that a loop acquires and releases each time.
-struct Churn : Call {
+struct Churn {
+  Call At;
   Recurrence Repeats;
   Allocator Memory;
   bool IsRegistration;
@@ -188,7 +244,8 @@ struct Churn : Call {
   std::vector<const Loop *> Outlasts;
 };
 
-struct Release : Call {
+struct Release {
+  Call At;
   Allocator Family;
   Buffer Memory;
   /// The registration that still stands.
@@ -205,12 +262,14 @@ struct Race {
 };
 
 /// A wait for the whole device.
-struct DeviceWait : Call {
+struct DeviceWait {
+  Call At;
   Recurrences Loops;
 };
 
 /// The whole life of pinned memory or of a registration, once it is released.
-struct Pinning : Call {
+struct Pinning {
+  Call At;
   bool IsRegistration;
   Amount Bytes;
   /// Its transfer, if it had one and no more.
@@ -233,6 +292,26 @@ struct Records {
   std::deque<Race> Races;
   std::deque<DeviceWait> DeviceWaits;
   std::deque<Pinning> Pinnings;
+  /// The allocations and waits that were reached, one for each place.
+  std::deque<Call> Reached;
+};
+
+struct Statistics {
+  /// The starts that were run, and those whose results were known.
+  uint64_t Starts = 0, ReusedStarts = 0;
+  /// The steps of those that were run.
+  uint64_t Steps = 0;
+  /// The recursive calls, and the loops that were run only once.
+  uint64_t RecursionCuts = 0, LoopCuts = 0;
+};
+
+/// Owns what the records of some programs point to.
+struct Storage {
+  SiteTable Sites;
+  std::deque<Loop> Loops;
+  std::deque<Copy> Copies;
+  std::deque<ProgramFacts> Programs;
+  std::vector<std::shared_ptr<const std::string>> Texts;
 };
 
 struct Facts {
@@ -242,9 +321,11 @@ struct Facts {
 
   /// One for each function that the analysis started from.
   std::deque<Records> Starts;
-  SiteTable Sites;
-  std::deque<PeerAccess> Peers;
+  /// The calls that were cut for lack of budget.
+  std::vector<Call> Cuts;
   Statistics Stats;
+  std::vector<std::unique_ptr<const LinkedProgram>> Programs;
+  std::vector<std::unique_ptr<Storage>> Stores;
 
   /// The records of one kind, as in `all(&Records::Copies)`.
   template <typename T>

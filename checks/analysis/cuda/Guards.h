@@ -17,13 +17,13 @@ public:
     return {M.site(I), M.name(I), guard()};
   }
 
+  std::optional<OpaqueGuard> guard() const;
+
   void on(const event::Allocate &E);
   void on(const event::Transfer &) { LastWork = M.A.now(); }
   void on(const event::Launch &) { LastWork = M.A.now(); }
 
 private:
-  std::optional<OpaqueGuard> guard() const;
-
   Machine &M;
   /// When the last allocation, copy or launch was, by Algebra::now. What was
   /// computed before it was not computed for the call at hand.

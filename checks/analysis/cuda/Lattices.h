@@ -70,7 +70,7 @@ private:
 /// What a call left behind, for as long as the condition `Holds` says.
 template <typename T>
 concept Trace = requires(T &Mine, const T &Theirs) {
-  { Mine.Record->Where } -> std::convertible_to<const Site *>;
+  { Mine.Record->At.Where } -> std::convertible_to<const Site *>;
   { Mine.Holds } -> std::same_as<Value &>;
   Mine.absorb(Theirs);
 };
@@ -103,7 +103,7 @@ bool widenTraces(std::vector<T> &Head, const std::vector<T> &Back,
   bool Changed = false;
   for (T &Mine : Head)
     if (llvm::none_of(Back, [&](const T &Later) {
-          return Later.Record->Where == Mine.Record->Where &&
+          return Later.Record->At.Where == Mine.Record->At.Where &&
                  Later.Holds != Guess.values().Zero;
         }))
       Changed |= Guess.confineToSecondIteration(Mine.Holds);

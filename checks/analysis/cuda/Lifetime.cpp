@@ -75,7 +75,7 @@ void Lifetime::on(const event::Allocate &E) {
 void Lifetime::on(const event::Release &E) {
   if (E.At.Memory != Allocator::Container)
     for (const Target &T : E.Freed.Targets)
-      end(T.Object, E.Record);
+      end(T.Object, E.Record.At);
 }
 
 void Lifetime::on(const event::Forget &E) {
@@ -87,6 +87,26 @@ void Lifetime::on(const event::Forget &E) {
 void Lifetime::on(const event::Launch &E) {
   for (const Target &T : E.HostMemory)
     noteSharing(T.Object);
+}
+
+void Lifetime::on(const event::Cut &E) {
+  if (Loops.recurses(E))
+    for (const Acquisition &Made : Acquisitions)
+      if (isLive(*M.Now, Made.Object).High)
+        HeldInRecursion.insert(Made.Object);
+}
+
+void Lifetime::on(const event::Escape &E) {
+  ObjectId Id = E.Reached.Object;
+  if (E.Call.HasBody && Known[Id].Memory == Allocator::Pinned)
+    noteSharing(Id);
+  Value Allocated = state().Allocated.get(Id);
+  if (!has(E.Uses, Use::Releases) || !Allocated ||
+      Known[Id].Lives == Residence::Pageable)
+    return;
+  editState().Allocated.set(
+      Id, A.both(A.unknown(IsImprecise, Range::boolean()), Allocated));
+  LastRelease[Id] = {M.site(E.Call.At)};
 }
 
 /// Whether \p Size grows from what the last iteration left, or was compared
@@ -104,24 +124,28 @@ static bool outgrowsLast(Value Size, const event::EndIteration &E) {
          });
 }
 
+bool Lifetime::isGone(const State &S, const Acquisition &Made) const {
+  Range Live = isLive(S, Made.Object);
+  // If nothing refers to it, a path that keeps it only leaks it.
+  return Live.High == 0 ||
+         (Live.Low == 0 && LastRelease.contains(Made.Object) &&
+          !H[Made.Object].Escaped && !Made.IsRegistration &&
+          !isReferenced(S, Made.Object));
+}
+
 /// What the iteration releases in return for \p Made: that itself, or what the
 /// same call made in the iteration before.
 std::optional<ObjectId>
 Lifetime::releasedFor(const Acquisition &Made,
                       const event::EndIteration &E) const {
-  const Object &Info = H[Made.Object];
-  Range AtEnd = isLive(*E.Back, Made.Object);
-  // If nothing refers to it, a path that keeps it only leaks it.
-  if (AtEnd.High == 0 ||
-      (AtEnd.Low == 0 && LastRelease.contains(Made.Object) && !Info.Escaped &&
-       !Made.IsRegistration && !isReferenced(*E.Back, Made.Object)))
+  if (isGone(*E.Back, Made))
     return Made.Object;
   std::optional<ObjectId> Earlier;
-  if (AtEnd.Low == 1)
+  if (isLive(*E.Back, Made.Object).Low == 1)
     for (auto [Id, Before, After] :
          stateIn(E.Head).Allocated.differences(stateIn(*E.Back).Allocated))
-      if (H[Id].Origin == Info.Origin && isLive(E.Head, Id).High == 1 &&
-          isLive(*E.Back, Id).High == 0)
+      if (H[Id].Origin == H[Made.Object].Origin &&
+          isLive(E.Head, Id).High == 1 && isLive(*E.Back, Id).High == 0)
         Earlier = Id;
   return Earlier;
 }
@@ -133,20 +157,59 @@ void Lifetime::findChurn(const Acquisition &Made,
   if (Here == Made.Loops.end() || !E.Back->Objects.find(Made.Object))
     return;
   std::optional<ObjectId> Released = releasedFor(Made, E);
-  Call Release = Released ? LastRelease.lookup(*Released) : Call();
-  bool Lingers = Released != Made.Object;
-  if (!Release.Where || (Lingers && !E.Counted && outgrowsLast(Made.Size, E)))
+  if (Released &&
+      (Released == Made.Object || E.Counted || !outgrowsLast(Made.Size, E)))
+    addChurn(Made, *Here, *Released, mayVary(Made.Size, E.Loop.Counter));
+}
+
+/// The same for one call of the start: it releases \p Made, or else what the
+/// field held that now holds \p Made.
+std::optional<ObjectId>
+Lifetime::releasedInCallFor(const Acquisition &Made) const {
+  if (isGone(*M.Now, Made))
+    return Made.Object;
+  for (auto [Id, Released, None] : state().Released.differences({}))
+    if (const auto *Source = H.sourceOf(H[Id].Base)) {
+      const auto &[Holder, Field] = *Source;
+      Value New = H.read(*M.Now, Holder, Field.Offset, Field.Size, true);
+      if (New &&
+          is_contained(map_range(M.resolve(New).Targets,
+                                 [](const Target &T) { return T.Object; }),
+                       Made.Object))
+        return Id;
+    }
+  return std::nullopt;
+}
+
+void Lifetime::findChurnOfCall(const Acquisition &Made) {
+  // An object of a loop is told by that of the loop's first iteration.
+  if (Made.Loops.empty() ||
+      Made.Loops.front().In->Is == Loop::Kind::Statement ||
+      !M.Now->Objects.find(Made.Object))
+    return;
+  std::optional<ObjectId> Released = releasedInCallFor(Made);
+  for (const Recurrence &Repeat : Made.Loops)
+    if (Released &&
+        (Repeat.In->Is == Loop::Kind::Callers ||
+         (Released == Made.Object && !HeldInRecursion.contains(Made.Object))))
+      addChurn(Made, Repeat, *Released, !Made.Bytes.Exactly);
+}
+
+void Lifetime::addChurn(const Acquisition &Made, const Recurrence &Repeat,
+                        ObjectId Released, bool SizeVaries) {
+  Call Release = LastRelease.lookup(Released);
+  if (!Release.Where)
     return;
   Churn &Record = Churns.add({{H[Made.Object].Origin, H[Made.Object].Name},
-                              *Here,
+                              Repeat,
                               Known[Made.Object].Memory,
                               Made.IsRegistration,
                               Made.IsScratch,
                               Made.Bytes,
-                              mayVary(Made.Size, E.Loop.Counter),
+                              SizeVaries,
                               Release,
-                              Lingers});
-  for (auto [Id, Inner] : Outlasted.ofPass())
+                              /*Lingers=*/Released != Made.Object});
+  for (auto [Id, Inner] : Outlasted)
     if (Id == Made.Object)
       Record.Outlasts.push_back(Inner);
 }
@@ -158,8 +221,8 @@ void Lifetime::on(const event::EndIteration &E) {
     findChurn(Made, E);
   if (Loops.ending().Launches)
     for (const Acquisition &Made : Acquisitions)
-      if (!Made.Loops.empty() && Made.Object < E.Loop.FirstOfLoop &&
-          isLive(*E.Back, Made.Object).High)
+      if ((!Made.Loops.empty() || !M.startsAtMain()) &&
+          Made.Object < E.Loop.FirstOfLoop && isLive(*E.Back, Made.Object).High)
         Outlasted.add({Made.Object, &Loops.ending()});
 }
 
@@ -170,18 +233,21 @@ void Lifetime::on(const event::Finish &E) {
     Entry->second = IsFirst && !Each.MayRepeat ? Each.Record : nullptr;
   }
   for (const Acquisition &Made : Acquisitions) {
+    if (M.Now)
+      findChurnOfCall(Made);
     const Object &Info = H[Made.Object];
     Call Release = LastRelease.lookup(Made.Object);
     if (Release.Where &&
         (Made.IsRegistration || Known[Made.Object].Memory == Allocator::Pinned))
-      E.Out.Pinnings.push_back({{Info.Origin, Info.Name},
-                                Made.IsRegistration,
-                                Made.Bytes,
-                                OnlyCopy.lookup(Made.Object),
-                                Shared.contains(Made.Object) || Info.Escaped,
-                                Release});
+      E.Out.Found.Pinnings.push_back(
+          {{Info.Origin, Info.Name},
+           Made.IsRegistration,
+           Made.Bytes,
+           OnlyCopy.lookup(Made.Object),
+           Shared.contains(Made.Object) || Info.Escaped,
+           Release});
   }
-  E.Out.Churns = Churns.take();
+  E.Out.Found.Churns = Churns.take();
 }
 
 } // namespace xfer::analysis

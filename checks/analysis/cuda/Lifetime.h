@@ -42,6 +42,8 @@ public:
   void on(const event::Release &E);
   void on(const event::Forget &E);
   void on(const event::Launch &E);
+  void on(const event::Cut &E);
+  void on(const event::Escape &E);
   void on(const event::EndIteration &E);
   void on(const event::Finish &E);
 
@@ -63,11 +65,16 @@ private:
   std::optional<ObjectId> releasedFor(const Acquisition &Made,
                                       const event::EndIteration &E) const;
   void findChurn(const Acquisition &Made, const event::EndIteration &E);
+  std::optional<ObjectId> releasedInCallFor(const Acquisition &Made) const;
+  void findChurnOfCall(const Acquisition &Made);
+  void addChurn(const Acquisition &Made, const Recurrence &Repeat,
+                ObjectId Released, bool SizeVaries);
+  bool isGone(const State &S, const Acquisition &Made) const;
 
   Origins &Known;
   Repetition &Loops;
   llvm::DenseMap<ObjectId, Call> LastRelease;
-  llvm::DenseSet<ObjectId> Shared;
+  llvm::DenseSet<ObjectId> Shared, HeldInRecursion;
 
   Log<Acquisition> Acquisitions;
   Log<Transfer> Transfers;

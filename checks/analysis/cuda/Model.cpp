@@ -9,13 +9,15 @@ namespace xfer::analysis {
 /// cudaStreamNonBlocking and CU_STREAM_NON_BLOCKING.
 constexpr int64_t NonBlockingFlag = 1;
 
-Model::Model(Machine &M, ProgramKnowledge &Program)
-    : M(M), A(M.A), H(M.H), Peers(Program.Peers), Known(M, Program), Calls(M),
-      Loops(M), Gpus(M, Program, Known, Loops), Lives(M, Known, Loops),
-      Pins(M, Known, Calls, Loops, Lives), Described(Known, Gpus, Pins),
+Model::Model(Machine &M, const Premises &Given)
+    : M(M), A(M.A), H(M.H), Given(Given), Known(M, Given.Fields), Calls(M),
+      Loops(M), Gpus(M, Known, Loops), Lives(M, Known, Loops),
+      Pins(M, Known, Calls, Loops, Lives), Described(Known, Calls, Gpus, Pins),
       Streams(M, Known, Loops, Lives), Staged(M, Known, Gpus, Lives, Described),
-      Copies(M.Output), Releases(M.Output), DeviceWaits(M.Output) {
+      Unfollowed(M, Known, Loops, Described), Copies(M.Output),
+      Releases(M.Output), DeviceWaits(M.Output) {
   M.Properties = this;
+  Known.bind(Given.Arguments);
 }
 
 template <typename T> void Model::tell(const T &E) {
@@ -24,7 +26,8 @@ template <typename T> void Model::tell(const T &E) {
       Listener.on(E);
   };
   std::apply([&](auto &...Listeners) { (TellOne(Listeners), ...); },
-             std::tie(Known, Calls, Loops, Gpus, Lives, Pins, Streams, Staged));
+             std::tie(Known, Calls, Loops, Gpus, Lives, Pins, Streams, Staged,
+                      Unfollowed));
 }
 
 void Model::notify(const Event &What) {
@@ -33,15 +36,31 @@ void Model::notify(const Event &What) {
     Loops.close();
 }
 
-SetVector<FieldKey> Model::finish(Records &Out) {
-  SetVector<FieldKey> Consulted =
-      Known.publish([&](ObjectId Id) { return Pins.registrationOf(Id); });
-  Out = {.Function = M.Code.Entities[M.Start].name(),
-         .Copies = Copies.take(),
-         .Releases = Releases.take(),
-         .DeviceWaits = DeviceWaits.take()};
+bool Model::watches(const Summary &Callee, ArrayRef<Value> Arguments) {
+  if (!Streams.isInUse(std::nullopt) && !Pins.awaitsAnyUse())
+    return false;
+  bool Found = !Callee.Globals.empty();
+  for (Value Argument : Arguments)
+    H.forEachReachable(*M.Now, Argument, [&](const Target &T) {
+      Found = Found || Streams.isInUse(T.Object) || Pins.awaitsUse(T.Object);
+    });
+  return Found;
+}
+
+Outcome Model::finish() {
+  Outcome Out{.Found = {.Function = M.entity(M.Start).name(),
+                        .Copies = Copies.take(),
+                        .Releases = Releases.take(),
+                        .DeviceWaits = DeviceWaits.take()}};
+  append_range(Out.Found.Reached, Reached.values());
   tell(event::Finish{Out});
-  return Consulted;
+  Known.publish(Out, [&](ObjectId Id) { return Pins.registrationOf(Id); });
+  return Out;
+}
+
+void Model::noteReached(const ir::Instruction &I) {
+  if (I.Where && !Reached.contains(&I))
+    Reached[&I] = {M.site(I), M.name(I)};
 }
 
 Value Model::allocate(const ir::Instruction &I, Value Size, Value Flags) {
@@ -51,6 +70,8 @@ Value Model::allocate(const ir::Instruction &I, Value Size, Value Flags) {
   Bytes.Size = Size;
   Bytes.Numbers = Bytes.Pointers = I.has(ir::Zeroes) ? A.Zero : nullptr;
   tell(event::Allocate{I, Id, Size});
+  if (Known[Id].Lives > Residence::Pageable)
+    noteReached(I);
   if (I.Memory == Allocator::Stream && Flags)
     if (auto Bits = M.path().range(Flags).single())
       Known[Id].Blocking = !(*Bits & NonBlockingFlag);
@@ -69,6 +90,8 @@ void Model::resize(const ir::Instruction &I, Value Data, Value Size) {
 
 void Model::release(const ir::Instruction &I, Value Pointer) {
   Pointee Freed = M.resolve(Pointer);
+  if (Freed.only() && Given.AnyRegistration)
+    Known.consult(Freed.only()->Object);
   const Site *Registered =
       Freed.only() ? Pins.registrationOf(Freed.only()->Object) : nullptr;
   // A container releases its buffer rightly, unless that is registered.
@@ -76,7 +99,7 @@ void Model::release(const ir::Instruction &I, Value Pointer) {
   if (Freed.Targets.empty() || (IsImplicit && !Registered))
     return;
   Release Record{Calls.call(I), I.Memory, Described.at(Freed), Registered};
-  if (Record.Where && !IsImplicit)
+  if (Record.At.Where && !IsImplicit)
     Releases.add(Record);
   tell(event::Release{I, Freed, Record});
 }
@@ -91,7 +114,7 @@ Value Model::inspect(Value Pointer) {
   if (Residence Lives = Described.at(Asked).Lives; Lives != Residence::Unknown)
     return A.number(Types[int(Lives) - 1]);
   for (const Target &T : Asked.Targets)
-    tell(event::LookUp{T.Object});
+    Known.noteInspection(T.Object);
   return A.unknown(IsImprecise, {0, 3});
 }
 
@@ -103,7 +126,7 @@ Value Model::lookUp(Value Pointer) {
       }))
     return A.Zero;
   for (const Target &T : Sought.Targets)
-    tell(event::LookUp{T.Object});
+    Known.noteInspection(T.Object);
   return A.unknown(IsImprecise, Range::boolean());
 }
 
@@ -126,7 +149,6 @@ static std::optional<Direction> directionOf(const Copy &Record) {
 /// \p To and \p From are the devices that the call names, or null.
 void Model::relateDevices(const event::Transfer &E, Value To, Value From) {
   Copy &Record = E.Record;
-  Record.Peers = &Peers;
   Record.NamesDevices = To != nullptr;
   if (Record.NamesDevices) {
     Record.To.Device = Gpus.ordinal(To);
@@ -165,6 +187,32 @@ void Model::findRecurrences(const event::Transfer &E) {
           Only && Only->Base == H[Only->Object].Base && !Repeat.Through)
         Repeat.Through = Known[Only->Object].MostBytes;
     }
+}
+
+/// A flag may choose the kind of a copy. Where the function made a side itself,
+/// the flag cannot be about that side, so each choice is judged.
+void Model::copyEitherWay(const ir::Instruction &I, ArrayRef<Value> Operands) {
+  const Atom *Choice =
+      M.path().refine(Operands[ir::CopyWay])->atom(Atom::Kind::Select);
+  auto IsOwn = [&](ir::CopyOperand Side) {
+    Pointee At = M.resolve(Operands[Side]);
+    return At.isKnown() && any_of(At.Targets, [&](const Target &T) {
+             return T.Object >= M.Top->FirstObject &&
+                    H[T.Object].Is == Object::Kind::Heap;
+           });
+  };
+  if (!Choice || !(IsOwn(ir::CopyTo) || IsOwn(ir::CopyFrom)))
+    return copy(I, Operands);
+  State Before = *M.Now;
+  std::optional<State> After;
+  for (Value Condition : {Choice->Operands[0], A.negate(Choice->Operands[0])}) {
+    M.Now = Before;
+    if (!M.Now->Path.assume(Condition))
+      continue;
+    copyEitherWay(I, Operands);
+    merge(After, std::move(*M.Now), H);
+  }
+  M.Now = std::move(After);
 }
 
 void Model::copy(const ir::Instruction &I, ArrayRef<Value> Operands) {
@@ -220,8 +268,7 @@ void Model::launch(const ir::Instruction &I, ArrayRef<Value> Operands) {
   tell(event::Launch{I, Streams.stream(Operands[0]), HostMemory});
   for (const Target &T : HostMemory) {
     tell(event::Access{T, nullptr, ir::Reads | ir::Writes, nullptr});
-    if (Residence Lives = Known[T.Object].Lives;
-        Lives == Residence::Pinned || Lives == Residence::Managed)
+    if (Known[T.Object].Lives != Residence::Pageable)
       H.havoc(*M.Now, T, nullptr, Heap::Loss::Numbers);
   }
 }
@@ -258,14 +305,16 @@ Value Model::execute(const ir::Instruction &I, ArrayRef<Value> Operands) {
       Pins.doubtAll();
     break;
   case ir::Op::Copy:
-    copy(I, {At(ir::CopyTo), At(ir::CopyFrom), At(ir::CopySize),
-             At(ir::CopyWay), Operands[ir::CopyStream],
-             Operands[ir::CopyToDevice], Operands[ir::CopyFromDevice]});
+    copyEitherWay(I,
+                  {At(ir::CopyTo), At(ir::CopyFrom), At(ir::CopySize),
+                   At(ir::CopyWay), Operands[ir::CopyStream],
+                   Operands[ir::CopyToDevice], Operands[ir::CopyFromDevice]});
     break;
   case ir::Op::Launch:
     launch(I, Operands);
     break;
   case ir::Op::Wait:
+    noteReached(I);
     if (!Operands[0])
       Loops.findRecurrences(DeviceWaits.add({Calls.call(I)}).Loops);
     tell(event::Wait{I, Operands[0] ? Streams.stream(Operands[0]) : nullptr});
@@ -289,7 +338,8 @@ Value Model::execute(const ir::Instruction &I, ArrayRef<Value> Operands) {
   case ir::Op::GetDevice:
     return Gpus.current();
   case ir::Op::EnablePeer:
-    Gpus.enablePeer(I, Operands[0]);
+    Gpus.enablePeer(I, Operands[0],
+                    Operands.size() > 1 ? Operands[1] : nullptr);
     break;
   case ir::Op::CanAccessPeer:
     return Gpus.askAboutPeer();

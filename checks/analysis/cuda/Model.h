@@ -3,6 +3,7 @@
 #ifndef XFER_CHECKS_ANALYSIS_CUDA_MODEL_H
 #define XFER_CHECKS_ANALYSIS_CUDA_MODEL_H
 
+#include "checks/analysis/cuda/Cuts.h"
 #include "checks/analysis/cuda/Staging.h"
 #include "checks/analysis/cuda/StreamOrder.h"
 
@@ -10,14 +11,15 @@ namespace xfer::analysis {
 
 class Model final : public Domain {
 public:
-  Model(Machine &M, ProgramKnowledge &Program);
+  Model(Machine &M, const Premises &Given);
 
   Value execute(const ir::Instruction &I,
                 llvm::ArrayRef<Value> Operands) override;
   void notify(const Event &What) override;
 
-  /// Ends the start. Returns the fields on which its records depend.
-  llvm::SetVector<FieldKey> finish(Records &Out);
+  bool watches(const Summary &Callee, llvm::ArrayRef<Value> Arguments) override;
+
+  Outcome finish();
 
 private:
   /// Calls `on(E)` on each member below that has it, in their order.
@@ -28,6 +30,8 @@ private:
   void release(const ir::Instruction &I, Value Pointer);
   Value inspect(Value Pointer);
   Value lookUp(Value Pointer);
+  void noteReached(const ir::Instruction &I);
+  void copyEitherWay(const ir::Instruction &I, llvm::ArrayRef<Value> Operands);
   void copy(const ir::Instruction &I, llvm::ArrayRef<Value> Operands);
   void relateDevices(const event::Transfer &E, Value To, Value From);
   bool movesWith(const Pointee &Side, const OpenLoop &Open);
@@ -37,7 +41,7 @@ private:
   Machine &M;
   Algebra &A;
   Heap &H;
-  const PeerAccess &Peers;
+  const Premises &Given;
 
   // Each depends only on those before it.
   Origins Known;
@@ -49,10 +53,12 @@ private:
   Buffers Described;
   StreamOrder Streams;
   Staging Staged;
+  Cuts Unfollowed;
 
   Log<Copy> Copies;
   Log<Release> Releases;
   Log<DeviceWait> DeviceWaits;
+  llvm::MapVector<const ir::Instruction *, Call> Reached;
 };
 
 } // namespace xfer::analysis

@@ -13,9 +13,46 @@ Provenance &Origins::operator[](ObjectId Id) {
 }
 
 const Provenance &Origins::consult(ObjectId Id) {
-  if (H[Id].Key)
-    Consulted.insert(H[Id].Key);
-  return (*this)[Id];
+  Provenance &Known = (*this)[Id];
+  if (!H[Id].Key || !Completed.insert(Id).second)
+    return Known;
+  Consulted.insert(H[Id].Key);
+  Provenance Agreed = Assumed.of(H[Id].Key);
+  // The stores tell more than the type of a container does.
+  if (H[Id].Is == Object::Kind::Symbolic && Agreed.Published &&
+      (Agreed.Lives != Residence::Unknown || !Known.Exists))
+    Known = Known.uses();
+  else
+    Agreed = Agreed.uses();
+  learn(Id, Agreed);
+  return Known;
+}
+
+/// Distinct parameters are distinct objects, so none of them is imprecise.
+void Origins::bind(const Context &Given) {
+  for (auto [Index, IsAddress] : enumerate(M.body(M.Start).Body->Parameters)) {
+    Argument Known = Index < Given.size() ? Given[Index] : Argument();
+    M.Arguments.push_back(Known.Number ? A.number(*Known.Number)
+                                       : A.unknown(IsAddress ? IsPointer : 0));
+    if (Known.Memory)
+      for (const Target &T : H.resolve(M.Blank, M.Arguments.back()).Targets)
+        learn(T.Object, *Known.Memory);
+  }
+}
+
+Ignorance Origins::ignoranceOf(ObjectId Id) {
+  const Object &Region = H[Id];
+  auto Giver = partition_point(UnseenCalls, [&](const UnseenCall &Call) {
+    return Call.Ended < Region.Base->Birth;
+  });
+  if (Giver != UnseenCalls.end() && Giver->Began < Region.Base->Birth &&
+      !(Region.Key && Region.Base->atom(Atom::Kind::Initial)))
+    return {Ignorance::Kind::UnseenFunction, Giver->Name};
+  if (Region.Key)
+    return {Ignorance::Kind::Field, M.Code.nameOf(Region.Key)};
+  if (!Region.Base->has(IsImprecise))
+    return {Ignorance::Kind::Parameter, M.entity(M.Start).name()};
+  return {};
 }
 
 void Origins::learn(ObjectId Id, const Provenance &More) {
@@ -38,7 +75,7 @@ Amount Origins::amount(Value Count, const Pointee &Within) {
   for (const Target &T : Within.Targets) {
     Value Size = H.view(*M.Now, T.Object).Size;
     std::optional<uint64_t> Most = Size ? amount(H.forInstance(Size, T)).AtMost
-                                        : (*this)[T.Object].MostBytes;
+                                        : consult(T.Object).MostBytes;
     if (!Most)
       return Result;
     Largest = std::max(Largest, *Most);
@@ -116,8 +153,6 @@ void Origins::on(const event::Declare &E) {
                  .Name = Variable.Name};
   if (Variable.DeclaredSize)
     Own.MostBytes = Variable.DeclaredSize;
-  if (E.Global)
-    learn(E.Object, Program.Assumed.of(Variable.Key));
   learn(E.Object, Own);
 }
 
@@ -146,7 +181,7 @@ void Origins::on(const event::Resize &E) {
   if (H[Id].Is == Object::Kind::Heap)
     learn(Id, Grown);
   else if (H[Id].Key)
-    Program.Observed.add(H[Id].Key, Grown);
+    Observed.add(H[Id].Key, Grown);
 }
 
 void Origins::on(const event::Access &E) {
@@ -154,36 +189,31 @@ void Origins::on(const event::Access &E) {
     (*this)[E.Bytes.Object].MayBeUsedByHost = true;
 }
 
-void Origins::on(const event::LoadField &E) {
-  Provenance Agreed = Program.Assumed.of(H[E.Region].Key);
-  learn(E.Region, Agreed.Published ? Agreed : Agreed.uses());
-}
-
 void Origins::on(const event::StoreField &E) {
   if (!E.Stored.Targets.empty() && !E.IsLocal)
-    Program.Observed.add(E.Key, {.Published = true});
+    Observed.add(E.Key, {.Published = true});
   if (E.Stored.MayBeOther)
-    Program.Observed.add(E.Key, Provenance::unknown());
+    Observed.add(E.Key, Provenance::unknown());
   for (const Target &T : E.Stored.Targets)
     FieldStores.insert({E.Key, T.Object});
 }
 
-void Origins::on(const event::PublishField &E) {
-  Program.Observed.add(E.Key, {.Published = true});
-}
-
 void Origins::on(const event::Escape &E) {
-  if (E.Callee.Inspects)
-    Inspected.insert(E.Reached.Object);
+  if (has(E.Uses, Use::Inspects))
+    noteInspection(E.Reached.Object);
 }
 
-SetVector<FieldKey>
-Origins::publish(function_ref<const Site *(ObjectId)> RegistrationOf) {
-  FieldSummaries &Observed = Program.Observed;
+void Origins::on(const event::UnknownCall &E) {
+  if (E.Callee && !E.HasBody && !E.IsCallback)
+    UnseenCalls.push_back({E.Began, A.now(), E.Callee->name()});
+}
+
+void Origins::publish(Outcome &Out,
+                      function_ref<const Site *(ObjectId)> RegistrationOf) {
   for (ObjectId Id = 0; Id < H.size(); ++Id) {
     Provenance &Known = (*this)[Id];
     Known.MayBeUsedByHost |= H[Id].Escaped;
-    if (H[Id].Key)
+    if (H[Id].Key && Known.uses() != Provenance())
       Observed.add(H[Id].Key, Known.uses());
   }
   DenseMap<ObjectId, FieldKey> FirstField;
@@ -195,10 +225,14 @@ Origins::publish(function_ref<const Site *(ObjectId)> RegistrationOf) {
     Observed.add(Key, Known.uses());
     if (H[Id].Is == Object::Kind::Symbolic && H[Id].Key)
       Observed.addFlow(H[Id].Key, Key);
+    else if (!Known.Exists && M.Code.Calls.callersOf(M.Start).empty() &&
+             is_contained(M.Arguments, H[Id].Base))
+      Observed.add(Key, {.MayBeBorrowed = true});
     else
       Observed.add(Key, Known.Exists ? Known : Provenance::unknown());
   }
-  return std::move(Consulted);
+  Out.Fields = std::move(Observed);
+  Out.Consulted = Consulted.takeVector();
 }
 
 } // namespace xfer::analysis

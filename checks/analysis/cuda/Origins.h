@@ -5,28 +5,24 @@
 #define XFER_CHECKS_ANALYSIS_CUDA_ORIGINS_H
 
 #include "checks/analysis/cuda/Events.h"
-#include "checks/analysis/cuda/Provenance.h"
 #include "checks/analysis/engine/Machine.h"
 
 namespace xfer::analysis {
 
-/// What the starts of one program tell each other.
-struct ProgramKnowledge {
-  PeerAccess &Peers;
-  /// What the starts so far have stored in fields, and what one may assume.
-  FieldSummaries Observed, Assumed;
-  /// The calls that enable peer access, and that some path has reached.
-  llvm::DenseSet<const ir::Instruction *> Enabled;
-};
-
 class Origins {
 public:
-  Origins(Machine &M, ProgramKnowledge &Program)
-      : M(M), A(M.A), H(M.H), Program(Program) {}
+  Origins(Machine &M, const FieldSummaries &Assumed)
+      : M(M), A(M.A), H(M.H), Assumed(Assumed) {}
 
+  /// What this start has seen of the object.
   Provenance &operator[](ObjectId Id);
-  /// The same, for a record: the start then depends on the object's field.
+  /// The same with what the program stores in the object's field, on which the
+  /// start then depends.
   const Provenance &consult(ObjectId Id);
+  /// Gives the start its arguments, by what its caller knew of them.
+  void bind(const Context &Given);
+  /// Why the provenance of an object does not say where it lives.
+  Ignorance ignoranceOf(ObjectId Id);
   /// The code asks CUDA or a table what it is, and will treat it as that.
   bool isInspected(ObjectId Id) const { return Inspected.contains(Id); }
 
@@ -46,16 +42,15 @@ public:
   void on(const event::Allocate &E);
   void on(const event::Resize &E);
   void on(const event::Access &E);
-  void on(const event::LoadField &E);
   void on(const event::StoreField &E);
-  void on(const event::PublishField &E);
-  void on(const event::LookUp &E) { Inspected.insert(E.Object); }
   void on(const event::Escape &E);
+  void on(const event::UnknownCall &E);
+  void noteInspection(ObjectId Id) { Inspected.insert(Id); }
 
   /// Tells the other starts what this one stored in fields and did through
-  /// them. Returns the fields on which its records depend.
-  llvm::SetVector<FieldKey>
-  publish(llvm::function_ref<const Site *(ObjectId)> RegistrationOf);
+  /// them.
+  void publish(Outcome &Out,
+               llvm::function_ref<const Site *(ObjectId)> RegistrationOf);
 
 private:
   void learn(ObjectId Id, const Provenance &More);
@@ -64,11 +59,18 @@ private:
   Machine &M;
   Algebra &A;
   Heap &H;
-  ProgramKnowledge &Program;
+  const FieldSummaries &Assumed;
+  FieldSummaries Observed;
 
   /// By object. A deque, so that a reference outlives the next new object.
   std::deque<Provenance> Table;
-  llvm::DenseSet<ObjectId> Inspected;
+  llvm::DenseSet<ObjectId> Inspected, Completed;
+  /// The calls with no body, by when they began and ended.
+  struct UnseenCall {
+    uint32_t Began, Ended;
+    std::string_view Name;
+  };
+  std::vector<UnseenCall> UnseenCalls;
   llvm::SetVector<std::pair<FieldKey, ObjectId>> FieldStores;
   llvm::SetVector<FieldKey> Consulted;
 };

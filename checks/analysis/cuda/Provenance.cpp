@@ -31,6 +31,7 @@ void Provenance::join(const Provenance &Other) {
   bool Registered = MayBeRegistered || Other.MayBeRegistered;
   bool Unregistered = MayBeUnregistered || Other.MayBeUnregistered;
   bool Public = Published || Other.Published;
+  bool Borrowed = MayBeBorrowed || Other.MayBeBorrowed;
   bool Used = MayBeUsedByHost || Other.MayBeUsedByHost;
   if (!Exists && Other.Exists) {
     *this = Other;
@@ -52,6 +53,7 @@ void Provenance::join(const Provenance &Other) {
   MayBeUnregistered = Unregistered;
   MayBeUsedByHost = Used;
   Published = Public;
+  MayBeBorrowed = Borrowed;
 }
 
 void FieldSummaries::settle() {
@@ -78,15 +80,6 @@ void FieldSummaries::settle() {
       if (!of(From).Exists)
         Raise(From, Provenance::unknown());
   }
-}
-
-std::vector<FieldKey> FieldSummaries::fieldsOfCuda() const {
-  std::vector<FieldKey> Keys;
-  for (const auto &[Key, Held] : Known)
-    if (Held.Lives > Residence::Pageable || Held.Registration)
-      Keys.push_back(Key);
-  llvm::sort(Keys);
-  return Keys;
 }
 
 void FieldSummaries::closeOverFlows(llvm::SetVector<FieldKey> &Keys) const {

@@ -6,7 +6,7 @@
 
 #include "checks/analysis/cuda/Facts.h"
 #include "checks/analysis/link/FieldKey.h"
-#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace xfer::analysis {
@@ -39,6 +39,8 @@ struct Provenance {
   /// it. Such a variable alone says nothing of the objects that come from
   /// elsewhere.
   bool Published = false;
+  /// A caller outside the run may also lend it memory of its own.
+  bool MayBeBorrowed = false;
 
   static Provenance unknown() { return {.Exists = true}; }
   void join(const Provenance &Other);
@@ -54,6 +56,8 @@ struct Provenance {
 
 class FieldSummaries {
 public:
+  using Link = std::pair<FieldKey, FieldKey>;
+
   void add(FieldKey Key, const Provenance &Seen) { Known[Key].join(Seen); }
   /// What \p From holds is also stored in \p To.
   void addFlow(FieldKey From, FieldKey To) {
@@ -70,14 +74,15 @@ public:
   void settle();
 
   Provenance of(FieldKey Key) const { return Known.lookup(Key); }
-  /// The fields that hold memory which CUDA must release or unregister.
-  std::vector<FieldKey> fieldsOfCuda() const;
+  const llvm::MapVector<FieldKey, Provenance> &stores() const { return Known; }
+  llvm::ArrayRef<Link> flows() const { return Flows.getArrayRef(); }
+  llvm::ArrayRef<Link> aliases() const { return Aliases.getArrayRef(); }
   /// Adds the fields that flow into or out of those in \p Keys, or alias them.
   void closeOverFlows(llvm::SetVector<FieldKey> &Keys) const;
 
 private:
-  llvm::DenseMap<FieldKey, Provenance> Known;
-  llvm::SetVector<std::pair<FieldKey, FieldKey>> Flows, Aliases;
+  llvm::MapVector<FieldKey, Provenance> Known;
+  llvm::SetVector<Link> Flows, Aliases;
 };
 
 } // namespace xfer::analysis

@@ -14,12 +14,14 @@ void RegistrationState::join(const RegistrationState &Other, Joiner &Both) {
   Registered.join(Other.Registered, Both, ObjectValues::IfUnallocated::TheSame);
   Untouched.join(Other.Untouched, Both, ObjectValues::IfUnallocated::TheSame);
   Strays = std::max(Strays, Other.Strays);
+  StraysEnd = std::max(StraysEnd, Other.StraysEnd);
   MayHaveEnded |= Other.MayHaveEnded;
 }
 
 bool RegistrationState::widen(const RegistrationState &Back, Widening &Guess) {
   bool Changed = Strays < Back.Strays || MayHaveEnded < Back.MayHaveEnded;
   Strays = std::max(Strays, Back.Strays);
+  StraysEnd = std::max(StraysEnd, Back.StraysEnd);
   MayHaveEnded |= Back.MayHaveEnded;
   Changed |= Registered.widen(Back.Registered, Guess);
   return Untouched.widen(Back.Untouched, Guess) || Changed;
@@ -54,8 +56,11 @@ Range Registrations::isRegistered(ObjectId Id) {
   bool ByOtherStart =
       Known[Id].MayBeRegistered &&
       (IsRegion || (H[Id].Is == Object::Kind::Global && !M.startsAtMain()));
-  Here.High |= ByOtherStart || state().Strays >= (IsRegion ? Stray::OfRegion
-                                                           : Stray::OfAnything);
+  bool ByStray = IsRegion ? state().Strays >= Stray::OfRegion
+                          : state().Strays == Stray::OfAnything &&
+                                (Id < state().StraysEnd ||
+                                 H[Id].Is == Object::Kind::Global);
+  Here.High |= ByOtherStart || ByStray;
   return Here;
 }
 
@@ -76,6 +81,8 @@ void Registrations::touch(ObjectId Id) {
 void Registrations::noteStray(Stray Reach) {
   if (state().Strays < Reach)
     editState().Strays = Reach;
+  if (Reach == Stray::OfAnything)
+    editState().StraysEnd = H.size();
 }
 
 void Registrations::add(const ir::Instruction &I, const Pointee &Host,
@@ -89,8 +96,9 @@ void Registrations::add(const ir::Instruction &I, const Pointee &Host,
         return Untouched && M.path().isTrue(Untouched);
       });
 
-  ObjectId Token = H.create(
-      {.Is = Object::Kind::Heap, .Name = Record.Name, .Origin = Record.Where});
+  ObjectId Token = H.create({.Is = Object::Kind::Heap,
+                             .Name = Record.At.Name,
+                             .Origin = Record.At.Where});
   H.edit(*M.Now, Token);
   Lives.acquire(Token, Size, I);
   if (!Host.isKnown())
@@ -153,7 +161,7 @@ void Registrations::on(const event::Resize &E) {
 
 void Registrations::on(const event::Release &E) {
   if (E.At.Memory == Allocator::Container && E.Record.Registered &&
-      E.Record.Where)
+      E.Record.At.Where)
     Abandoned.add({E.Record, E.Freed.only()->Object, Copies});
 }
 
@@ -191,22 +199,29 @@ void Registrations::on(const event::Launch &E) {
 void Registrations::on(const event::Escape &E) {
   ObjectId Id = E.Reached.Object;
   // The pointers in a symbolic region are not all known yet.
-  if (E.Callee.Registers && E.IsArgument && H[Id].Is == Object::Kind::Symbolic)
+  bool Registers = has(E.Uses, Use::Registers);
+  if (Registers && E.IsArgument && H[Id].Is == Object::Kind::Symbolic)
     noteStray(Stray::OfRegion);
   if (H[Id].IsOpaque)
     return;
-  if (E.Callee.Keeps)
+  if (has(E.Uses, Use::Keeps) || E.Call.HasBody)
     for (const Target &Token : tokensOf(Id).Targets)
       Lives.noteSharing(Token.Object);
-  if (E.Callee.Registers) {
+  if (Registers) {
     Known[Id].MayBeRegistered = Known[Id].MayBeUnregistered = true;
     editState().Registered.set(Id, A.unknown());
   }
 }
 
-/// An indirect call may lead to any function, as in a list of clean-ups.
 void Registrations::on(const event::UnknownCall &E) {
-  if (E.IsIndirect)
+  // A callback may have been given its buffers earlier.
+  if (E.IsCallback && E.Does.objectsOf(Use::Registers))
+    noteStray(Stray::OfAnything);
+  else if (has(E.Does.useOf(reachOf(GlobalRoot, Depth::Beyond)),
+               Use::Registers))
+    noteStray(Stray::OfRegion);
+  if (E.Does.may(Effect::Unregisters) ||
+      (E.IsCallback && E.Does.objectsOf(Use::Registers)))
     doubtAll();
 }
 
@@ -219,14 +234,14 @@ void Registrations::on(const event::Forget &E) {
 void Registrations::on(const event::Finish &E) {
   for (const NextUse &Use : NextUses)
     Use.Record->ParallelFill = Use.ParallelFill;
-  E.Out.Registrations = Records.take();
+  E.Out.Found.Registrations = Records.take();
   // Implicit destructors run on every error path, and at the end of the
   // program. So one counts only where a copy may follow, and no path
   // unregisters.
   for (const AbandonedVector &V : Abandoned)
     if (!Known[V.Object].MayBeUnregistered &&
         (!M.startsAtMain() || Copies > V.Copies))
-      E.Out.Releases.push_back(V.Record);
+      E.Out.Found.Releases.push_back(V.Record);
 }
 
 } // namespace xfer::analysis

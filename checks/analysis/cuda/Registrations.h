@@ -23,6 +23,8 @@ struct RegistrationState {
     OfAnything,
   };
   Stray Strays = Stray::None;
+  /// No stray registration is that of this object, or of one made later.
+  ObjectId StraysEnd = 0;
   /// Any registration may have ended, including those that fields tell of.
   bool MayHaveEnded = false;
 
@@ -45,6 +47,10 @@ public:
            Value Size);
   /// Some registrations may have ended, and there is no telling which.
   void doubtAll();
+
+  /// Whether the next use of this object is of interest.
+  bool awaitsUse(ObjectId Id) const { return Unused.contains(Id); }
+  bool awaitsAnyUse() const { return !Unused.empty(); }
 
   void on(const event::Allocate &E);
   void on(const event::Resize &E);

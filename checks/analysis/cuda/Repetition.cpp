@@ -6,6 +6,9 @@ using namespace llvm;
 
 namespace xfer::analysis {
 
+Repetition::Repetition(Machine &M)
+    : M(M), Loops(M.Output), Candidates(M.Output), RecursiveCalls(M.Output) {}
+
 const OpenLoop &Repetition::loopOf(const Recurrence &Repeat) const {
   assert(is_contained(Drafts, Repeat.In) && "the loop is not open");
   return M.OpenLoops[find(Drafts, Repeat.In) - Drafts.begin()];
@@ -13,11 +16,11 @@ const OpenLoop &Repetition::loopOf(const Recurrence &Repeat) const {
 
 void Repetition::findRecurrences(Recurrences &Into) {
   // A loop that starts workers does not repeat their work: they run together.
-  size_t Outside = 0;
+  std::optional<size_t> Outside;
   for (const Thread &Running : M.Threads)
     if (!Running.Number)
       Outside = Running.OuterLoops;
-  for (size_t Index = Drafts.size(); Index-- > Outside;) {
+  for (size_t Index = Drafts.size(); Index-- > Outside.value_or(0);) {
     Value Counter = M.OpenLoops[Index].Counter;
     Recurrence &Repeat = Into.emplace_back(Recurrence{.In = Drafts[Index]});
     Repeat.Periodic = any_of(M.path().facts(), [&](const Conditions::Fact &F) {
@@ -26,8 +29,9 @@ void Repetition::findRecurrences(Recurrences &Into) {
     if (int64_t Last = M.path().tightRange(Counter).High; Last < Range::Max)
       Repeat.AtMostHere = Last + 1;
   }
-  if (!Into.empty())
-    Candidates.add({&Into, M.path()});
+  bool OnOwnThread = Outside.has_value();
+  if (!Into.empty() || !(OnOwnThread || M.startsAtMain()))
+    Candidates.add({&Into, M.path(), OnOwnThread});
 }
 
 void Repetition::on(const event::BeginIteration &E) {
@@ -52,6 +56,50 @@ void Repetition::on(const event::EndIteration &E) {
     if (isTakenOnce(Each.Path, E))
       llvm::erase_if(*Each.Loops,
                      [&](const Recurrence &R) { return R.In == &Record; });
+}
+
+bool Repetition::recurses(const event::Cut &E) const {
+  return E.Why == CutReason::Recursion && E.Callee == M.Start &&
+         any_of(zip(E.Arguments, M.Arguments), [](auto Pair) {
+           auto [New, Old] = Pair;
+           return New != Old && mentions(New, [&](const Atom &Part) {
+                    return Part.Alone == Old;
+                  });
+         });
+}
+
+void Repetition::on(const event::Cut &E) {
+  if (const Site *Where = recurses(E) ? M.site(E.At) : nullptr)
+    RecursiveCalls.add({Where, M.path()});
+}
+
+/// Whether \p Path tests a field that the start also sets, as code does that
+/// runs on first use, or only when a buffer must grow.
+bool Repetition::isDoneOnce(const Conditions &Path) const {
+  return any_of(Path.facts(), [&](const Conditions::Fact &F) {
+    return mentions(F.Shape, [&](const Atom &Part) {
+      return Part.Is == Atom::Kind::Initial && M.H.isOverwritten(Part.Alone);
+    });
+  });
+}
+
+void Repetition::on(const event::Finish &E) {
+  SmallVector<std::pair<const Loop *, const Conditions *>, 2> Outer;
+  for (const RecursiveCall &Call : RecursiveCalls)
+    Outer.emplace_back(
+        &Loops.add({.Is = Loop::Kind::Recursion, .Where = Call.Where}),
+        &Call.Path);
+  static constexpr Loop Callers{.Is = Loop::Kind::Callers};
+  for (const Candidate &Each : Candidates) {
+    if (Each.OnOwnThread || M.startsAtMain() || isDoneOnce(Each.Path))
+      continue;
+    auto *Recursion = find_if(
+        Outer, [&](auto Call) { return !Each.Path.contradicts(*Call.second); });
+    if (Recursion != Outer.end())
+      Each.Loops->push_back({Recursion->first});
+    Each.Loops->push_back({&Callers});
+  }
+  E.Out.Found.Loops = Loops.take();
 }
 
 void Repetition::noteLaunch() {

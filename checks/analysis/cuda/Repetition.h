@@ -10,8 +10,7 @@ namespace xfer::analysis {
 
 class Repetition {
 public:
-  explicit Repetition(Machine &M)
-      : M(M), Loops(M.Output), Candidates(M.Output) {}
+  explicit Repetition(Machine &M);
 
   /// Each open loop, outermost first, with the draft of its record.
   auto open() {
@@ -23,6 +22,7 @@ public:
 
   /// Fills \p Into, which must stay in place, with the loops around the current
   /// path. Each is taken out again at its end if it does not repeat the path.
+  /// Recursion and the start's callers are added when the start ends.
   void findRecurrences(Recurrences &Into);
 
   void on(const event::BeginIteration &E);
@@ -32,17 +32,28 @@ public:
   void close() { Drafts.pop_back(); }
   void on(const event::Launch &) { noteLaunch(); }
   void noteLaunch();
-  void on(const event::Finish &E) { E.Out.Loops = Loops.take(); }
+  void on(const event::Cut &E);
+  void on(const event::Finish &E);
+  /// Whether the cut call is one by which the start goes on to other arguments.
+  bool recurses(const event::Cut &E) const;
 
 private:
   struct Candidate {
     Recurrences *Loops;
     Conditions Path;
+    bool OnOwnThread;
   };
+  struct RecursiveCall {
+    const Site *Where;
+    Conditions Path;
+  };
+
+  bool isDoneOnce(const Conditions &Path) const;
 
   Machine &M;
   Log<Loop> Loops;
   Log<Candidate> Candidates;
+  Log<RecursiveCall> RecursiveCalls;
   llvm::SmallVector<Loop *> Drafts;
 };
 

@@ -151,6 +151,7 @@ void Staging::upload(const event::Transfer &E, const Target &Host) {
   if (!Held)
     return;
   Value Offset = H.cellOffset(Host);
+  Value Device = deviceOf(E.To.At);
   std::optional<Download> Exact, Overlapping;
   for (Download D : *Held) {
     if (M.path().isFalse(D.Holds))
@@ -162,9 +163,13 @@ void Staging::upload(const event::Transfer &E, const Target &Host) {
       continue;
 
     // Bytes that go back where they came from were only spilled. So were those
-    // whose buffer is gone by now.
+    // whose buffer is gone by now, unless they go on to another device.
+    bool ChangesDevice = D.Offset == Offset && D.Source != E.To.Pointer &&
+                         Gpus.wasSelected(D.Device) &&
+                         Gpus.wasSelected(Device) &&
+                         Gpus.compare(D.Device, Device) != Relation::Same;
     if (mayReturn(D, Offset, E.To.Pointer) ||
-        !areTwoLiveBuffers(D.Source, E.To.Pointer)) {
+        !(areTwoLiveBuffers(D.Source, E.To.Pointer) || ChangesDevice)) {
       if (D.Offset == Offset)
         return;
       Overlapping.reset();
@@ -184,7 +189,6 @@ void Staging::upload(const event::Transfer &E, const Target &Host) {
     return;
 
   const Download &D = Exact ? *Exact : *Overlapping;
-  Value Device = deviceOf(E.To.At);
   Candidates.add(
       {{D.Record, &E.Record, Gpus.ordinal(D.Device), Gpus.ordinal(Device),
         Gpus.compare(D.Device, Device), Gpus.isPeerAccessDenied()},
@@ -195,9 +199,9 @@ void Staging::on(const event::Finish &E) {
   for (Copy *Down : Examined)
     Down->Examined = true;
   for (auto &[Record, IfUnused] : Candidates) {
-    Record.Examined =
-        Record.Down->Examined || (IfUnused && Known[*IfUnused].MayBeUsedByHost);
-    E.Out.StagedCopies.push_back(Record);
+    Record.Examined = Record.Down->Examined ||
+                      (IfUnused && Known.consult(*IfUnused).MayBeUsedByHost);
+    E.Out.Found.StagedCopies.push_back(Record);
   }
 }
 

@@ -65,6 +65,12 @@ SmallVector<PendingCopy *> StreamOrder::pending() {
   return Found;
 }
 
+bool StreamOrder::isInUse(std::optional<ObjectId> Id) const {
+  return any_of(state().Copies, [&](const PendingCopy &C) {
+    return C.Host.Base && (!Id || C.Host.Object == Id) && mayBePending(C);
+  });
+}
+
 bool StreamOrder::mayFollow(const PendingCopy &C, Value Handle) {
   return any_of(C.Followers, [&](Value Earlier) {
     return Known.relate(Earlier, Handle, Doubt::MeansUnclear) !=
@@ -224,16 +230,20 @@ void StreamOrder::giveUp() {
 }
 
 void StreamOrder::on(const event::UnknownCall &E) {
-  if (!E.Callee.Waits)
-    return;
-  giveUp();
+  if (E.Does.may(Effect::Waits))
+    giveUp();
+  else if (E.HasBody)
+    for (const PendingCopy *C : pending())
+      if (!C->Awaited)
+        Overlaps.add({C->Record, Overlap::Kind::HostWork});
   auto MayBeOnDevice = [&](Value Pointer) {
     return Pointer->has(IsPointer) &&
            any_of(M.resolve(Pointer).Targets, [&](const Target &T) {
              return Known[T.Object].Lives != Residence::Pageable;
            });
   };
-  if (E.Callee.Launches || any_of(E.Arguments, MayBeOnDevice))
+  if (E.Does.may(Effect::Launches) || (E.Does.may(Effect::RunsUnseenCode) &&
+                                       any_of(E.Arguments, MayBeOnDevice)))
     Loops.noteLaunch();
 }
 
@@ -329,7 +339,7 @@ void StreamOrder::on(const event::Finish &E) {
   if (M.Now)
     for (const PendingCopy *C : pending())
       C->Record->After.NeverAwaited |= !C->Awaited;
-  E.Out.Races = Races.take();
+  E.Out.Found.Races = Races.take();
 }
 
 } // namespace xfer::analysis

@@ -44,6 +44,9 @@ public:
   Value stream(Value Handle) const;
   bool isCapturing() const { return state().Capturing; }
 
+  /// Whether a copy may be using this object, or with none any.
+  bool isInUse(std::optional<ObjectId> Id) const;
+
   void on(const event::Transfer &E);
   void on(const event::Launch &E) { enqueue(E.Stream, E.At, /*IsWork=*/true); }
   void on(const event::Wait &E);

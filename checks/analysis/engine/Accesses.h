@@ -18,6 +18,9 @@ public:
   void move(const ir::Instruction &I);
 
 private:
+  void touch(const Target &T, Value Size, uint16_t Flags,
+             const ir::Instruction &At);
+  bool isOwnLocal(const Pointee &To) const;
   void notePointerStore(const Pointee &To, FieldKey Key, Value Pointer);
 
   Machine &M;

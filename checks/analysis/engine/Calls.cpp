@@ -8,44 +8,23 @@ using namespace llvm;
 
 namespace xfer::analysis {
 
-/// How far past its deadline a function may run and still be followed again.
-constexpr uint64_t LongOverrun = 1'000'000;
-constexpr size_t DeepestCall = 64;
+/// It keeps the interpreter within a thread's usual stack.
+constexpr size_t DeepestCall = 256;
+/// After so many budgets, not even the smallest callee is followed.
+constexpr uint64_t MostBudgets = 4;
 
-Value Calls::call(const ir::Instruction &I, Value Callee,
-                  ArrayRef<Value> Arguments) {
+Value Calls::call(const ir::Instruction &I, Value Callee, Arguments Given) {
   Callee = M.path().refine(Callee);
   if (const Atom *Choice = Callee->atom(Atom::Kind::Select))
-    return callEither(I, *Choice, Arguments);
+    return callEither(I, *Choice, Given);
   const Atom *Known = Callee->atom(Atom::Kind::Code);
-  if (!Known)
-    return Unknown.call(I, 0, effectsOf(nullptr, UnknownMethods.lookup(Callee)),
-                        Arguments);
-
-  EntityId Id = Known->Id;
-  if (M.Code.Entities[Id].Body && !Shared.Costly.contains(Id)) {
-    if (is_contained(Runner.stack(), Id)) {
-      ++Shared.Stats.RecursionCuts;
-    } else if (A.Effort >= M.Top->Deadline ||
-               Runner.stack().size() >= DeepestCall) {
-      ++Shared.Stats.BudgetCuts;
-      Shared.Skipped.insert(Id);
-    } else {
-      return follow(I, Id, Arguments);
-    }
-  }
-  return skip(I, Id, Arguments);
-}
-
-Value Calls::skip(const ir::Instruction &I, EntityId Id,
-                  ArrayRef<Value> Arguments) {
-  const Entity &Function = M.Code.Entities[Id];
-  return Unknown.call(I, Id, effectsOf(&Function, Function.Symbol->May),
-                      Arguments);
+  Value Result =
+      Known ? callFunction(I, Known->Id, Given) : callIndirect(I, Given);
+  return Result ? Result : M.unknownResult(I);
 }
 
 Value Calls::callEither(const ir::Instruction &I, const Atom &Choice,
-                        ArrayRef<Value> Arguments) {
+                        Arguments Given) {
   Value Condition = Choice.Operands[0], Results[2] = {};
   State Before = *M.Now;
   std::optional<State> After;
@@ -55,70 +34,126 @@ Value Calls::callEither(const ir::Instruction &I, const Atom &Choice,
     if (Side == A.Zero ||
         !M.Now->Path.assume(Holds ? Condition : A.negate(Condition)))
       continue;
-    Results[Holds] = call(I, Side, Arguments);
-    if (M.Now)
+    Value Result = call(I, Side, Given);
+    if (M.Now) {
+      Results[Holds] = Result;
       merge(After, std::move(*M.Now), M.H);
+    }
   }
   M.Now = After ? std::move(After) : std::move(Before);
   return A.select(Condition, Results[true], Results[false]);
 }
 
-Value Calls::follow(const ir::Instruction &I, EntityId Id,
-                    ArrayRef<Value> Arguments) {
-  const Entity &Function = M.Code.Entities[Id];
-  // A callee leaves a quarter of the budget for what comes after it.
-  uint64_t Allowed = (M.Top->Deadline - A.Effort) * 3 / 4;
-  bool IsPlain = !Function.IsRelevant && !Function.MovesPointers;
-  if (!Function.IsRelevant && !Function.CallsPointers)
-    Allowed = std::min(Allowed, IrrelevantAllowance);
-  uint64_t Start = A.Effort, Cuts = Shared.Stats.BudgetCuts;
-  std::optional<State> Before;
-  if (Others.isStarting()) {
+/// Of several targets, any one may be wrong for these arguments. So none is
+/// followed.
+Value Calls::callIndirect(const ir::Instruction &I, Arguments Given) {
+  const IndirectCall &Call = M.Code.Calls.indirect(I);
+  if (Call.Targets.size() == 1)
+    return callFunction(I, Call.Targets.front(), Given);
+  for (EntityId Id : Call.Targets) {
+    M.summary(Id);
+    if (M.entity(Id).Body)
+      M.notify(event::Cut{I, Id, CutReason::Indirect, Given});
+  }
+  if (Call.Targets.empty())
+    runCallbacks(I, Given);
+  Unknown.apply({.At = I,
+                 .Arguments = Given,
+                 .Does = M.Code.Does.of(Call),
+                 .HasBody = !Call.Targets.empty()});
+  return nullptr;
+}
+
+std::optional<CutReason> Calls::reasonToCut(EntityId Id, Arguments Given) {
+  if (is_contained(Runner.stack(), Id))
+    return CutReason::Recursion;
+  Plan::Follow When = M.Code.Follows[Id];
+  if (When == Plan::Follow::IfWatched && !Others.isStarting() &&
+      !M.Properties->watches(M.summary(Id), Given))
+    return CutReason::Irrelevant;
+  if (When == Plan::Follow::Never || Runner.stack().size() >= DeepestCall ||
+      M.hasSpent(When == Plan::Follow::Always ? MostBudgets : 1))
+    return M.summary(Id).may(Effect::Relevant) ? CutReason::Budget
+                                               : CutReason::Irrelevant;
+  return std::nullopt;
+}
+
+Value Calls::callFunction(const ir::Instruction &I, EntityId Id,
+                          Arguments Given) {
+  const Entity &Callee = M.entity(Id);
+  if (Callee.Body && Others.isStarting()) {
     Others.share(A.code(Id));
-    Others.share(Arguments);
+    Others.share(Given);
+  }
+  if (Callee.Body) {
+    std::optional<CutReason> Why = reasonToCut(Id, Given);
+    if (!Why)
+      return follow(I, Id, Given);
+    cut(I, Id, *Why, Given);
+    return nullptr;
+  }
+  uint32_t Began = A.now();
+  Value Result = M.unknownResult(I);
+  runCallbacks(I, Given);
+  Unknown.apply({.At = I,
+                 .Arguments = Given,
+                 .Does = M.summary(Id),
+                 .Callee = &Callee,
+                 .May = Callee.Symbol->May,
+                 .Began = Began});
+  return Result;
+}
+
+Value Calls::follow(const ir::Instruction &I, EntityId Id, Arguments Given) {
+  std::optional<State> Before;
+  if (Others.isStarting())
     Before = M.Now;
-  }
-  Value Result = Runner.enter(Id, Arguments, M.site(I), Start + Allowed);
-  // Beyond its deadline a function still runs to its end. Of those that took
-  // long to, the innermost is to blame.
-  if (A.Effort > std::max(Start + Allowed, LastOverrun) + LongOverrun) {
-    LastOverrun = A.Effort;
-    Shared.Costly.insert(Id);
-  }
-  if (IsPlain && A.Effort - Start >= IrrelevantAllowance)
-    Shared.Costly.insert(Id);
-  // After irrelevant code that was cut short, such as a parser of options, its
-  // numbers are too unsure to rule out a path.
-  if (M.Now && !Function.IsRelevant && Shared.Stats.BudgetCuts > Cuts)
-    Result = Unknown.forgetResult(I, Result);
+  Value Result = Runner.enter(Id, Given, M.site(I));
   // A thread that never ends may be waiting for the one that started it, which
-  // goes on. So it is also analysed on its own, unless that would lose a number
-  // that it was given.
+  // goes on.
   if (!M.Now && Before) {
-    if (none_of(Arguments, [](Value Given) { return Given->number(); })) {
-      Shared.Entered.erase(Id);
-      Shared.Skipped.insert(Id);
-    }
     M.Now = std::move(Before);
-    skip(I, Id, Arguments);
+    cut(I, Id, CutReason::EndlessThread, Given);
   }
   return Result;
+}
+
+void Calls::cut(const ir::Instruction &I, EntityId Id, CutReason Why,
+                Arguments Given) {
+  const Summary &Does = M.summary(Id);
+  M.notify(event::Cut{I, Id, Why, Given});
+  Unknown.apply({.At = I,
+                 .Arguments = Given,
+                 .Does = Does,
+                 .Callee = &M.entity(Id),
+                 .HasBody = true});
+  if (!Does.may(Effect::Returns) && !Others.isStarting())
+    M.Now.reset();
+}
+
+/// Code that is given a function may call it, with anything that it was given.
+void Calls::runCallbacks(const ir::Instruction &I, Arguments Given) {
+  for (EntityId Id : Unknown.callbacksOf(I, Given)) {
+    M.summary(Id);
+    if (M.entity(Id).Body)
+      M.notify(event::Cut{I, Id, CutReason::Callback, {}});
+    Unknown.apply({.At = I,
+                   .Arguments = Given,
+                   .Does = M.Code.Does.ofCallback(Id),
+                   .Callee = &M.entity(Id),
+                   .HasBody = M.entity(Id).Body != nullptr,
+                   .IsCallback = true});
+  }
 }
 
 Value Calls::method(const ir::Instruction &I, Value Table) {
   if (const Atom *Choice = Table->atom(Atom::Kind::Select))
     return A.select(Choice->Operands[0], method(I, Choice->Operands[1]),
                     method(I, Choice->Operands[2]));
-  StringRef Name = M.name(I);
-  if (const Atom *Known = Table->atom(Atom::Kind::Code)) {
-    const Entity &Class = M.Code.Entities[Known->Id];
-    for (const ir::Method &Entry : Class.Symbol->Methods)
-      if (Class.Home->Code->Strings[Entry.Name] == Name)
-        return A.code(Class.Home->Entities[Entry.Symbol]);
-  }
-  Value Unresolved = A.unknown();
-  UnknownMethods[Unresolved] = I.May;
-  return Unresolved;
+  if (const Atom *Known = Table->atom(Atom::Kind::Code))
+    if (EntityId Found = M.body(Known->Id).method(M.name(I)))
+      return A.code(Found);
+  return A.unknown();
 }
 
 } // namespace xfer::analysis

@@ -4,7 +4,7 @@
 #define XFER_CHECKS_ANALYSIS_ENGINE_DOMAIN_H
 
 #include "checks/analysis/engine/State.h"
-#include "checks/analysis/link/Effects.h"
+#include "checks/analysis/link/Summary.h"
 #include <variant>
 
 namespace xfer::analysis {
@@ -20,6 +20,20 @@ struct OpenLoop {
   bool Geometric;
   /// The objects from these on were made in the loop, and in this iteration.
   ObjectId FirstOfLoop, FirstOfIteration;
+};
+
+/// Why a function with a body is not followed.
+enum class CutReason : uint8_t {
+  /// It holds no operation that is judged.
+  Irrelevant,
+  Budget,
+  Recursion,
+  /// It is one of several targets of an indirect call.
+  Indirect,
+  /// Code with no body is given its address.
+  Callback,
+  /// It was followed as a thread, and never ended.
+  EndlessThread,
 };
 
 namespace event {
@@ -48,44 +62,45 @@ struct Access {
   bool usesValues() const { return Flags & (ir::Reads | ir::Writes); }
 };
 
-/// A symbolic region is loaded from a field for the first time, and has its
-/// key.
-struct LoadField {
-  ObjectId Region;
-};
-
 /// A pointer is stored in a field.
 struct StoreField {
   FieldKey Key;
   const Pointee &Stored;
-  /// The field is part of a local variable of the function that stores it.
+  /// The field is part of a local variable, and has stayed there.
   bool IsLocal;
 };
 
-/// An object that holds this field is copied into a container.
-struct PublishField {
-  FieldKey Key;
+/// A function with a body may run here, and is not followed.
+struct Cut {
+  const ir::Instruction &At;
+  EntityId Callee;
+  CutReason Why;
+  llvm::ArrayRef<Value> Arguments;
 };
 
-/// The address of an object is sought in a set or a map.
-struct LookUp {
-  ObjectId Object;
+/// A summary stands in for a call. All that it reaches has been told by now.
+struct UnknownCall {
+  const ir::Instruction &At;
+  llvm::ArrayRef<Value> Arguments;
+  const Summary &Does;
+  /// Null for an indirect call.
+  const Entity *Callee = nullptr;
+  /// The summary comes from the program's code, and not from a guess.
+  bool HasBody = false;
+  /// The callee is not that of the call, but a function that it was given.
+  bool IsCallback = false;
+  ir::Behavior May = ir::Behavior::None;
+  /// For a callee with no body: the values born after this are its work.
+  uint32_t Began = 0;
 };
 
-/// Code that is not followed can reach an object.
+/// That call can reach an object.
 struct Escape {
+  const UnknownCall &Call;
   const Target &Reached;
-  const Effects &Callee;
+  Use Uses;
   /// It is an argument, and not only reachable from one.
   bool IsArgument;
-};
-
-/// A call is not followed. Its arguments have escaped by now.
-struct UnknownCall {
-  const Effects &Callee;
-  /// It goes through a pointer that may lead to any function.
-  bool IsIndirect;
-  llvm::ArrayRef<Value> Arguments;
 };
 
 /// A thread starts or ends. One of a team has a number.
@@ -134,12 +149,11 @@ struct LeaveLoop {
 } // namespace event
 
 using Event =
-    std::variant<event::Declare, event::Forget, event::Access, event::LoadField,
-                 event::StoreField, event::PublishField, event::LookUp,
-                 event::Escape, event::UnknownCall, event::BeginThread,
-                 event::EndThread, event::Barrier, event::Signal,
-                 event::BeginIteration, event::DropIteration,
-                 event::EndIteration, event::LeaveLoop>;
+    std::variant<event::Declare, event::Forget, event::Access,
+                 event::StoreField, event::Cut, event::UnknownCall,
+                 event::Escape, event::BeginThread, event::EndThread,
+                 event::Barrier, event::Signal, event::BeginIteration,
+                 event::DropIteration, event::EndIteration, event::LeaveLoop>;
 
 class Domain {
 public:
@@ -150,6 +164,9 @@ public:
   virtual Value execute(const ir::Instruction &I,
                         llvm::ArrayRef<Value> Operands) = 0;
   virtual void notify(const Event &What) = 0;
+  /// Whether it matters just how an irrelevant callee uses what it can reach.
+  virtual bool watches(const Summary &Callee,
+                       llvm::ArrayRef<Value> Arguments) = 0;
 };
 
 } // namespace xfer::analysis

@@ -7,94 +7,144 @@ using namespace llvm;
 
 namespace xfer::analysis {
 
-/// An object that is copied into a container outlives the variable that held
-/// it.
-void Havoc::publish(Value Object, const ir::Operand &As) {
-  if (!As.Extent)
-    return;
-  for (const Target &T : M.resolve(Object).Targets)
-    for (const Cell &C : H.view(*M.Now, T.Object).Cells)
-      if (C.Key && C.Content->has(IsPointer) &&
-          !H.areDisjoint(*M.Now, {C.Offset, A.number(C.Size)},
-                         {H.cellOffset(T), A.number(As.Extent)}))
-        M.notify(event::PublishField{C.Key});
+static Value extentOf(Algebra &A, const ir::Operand &Argument) {
+  return Argument.Extent ? A.number(Argument.Extent) : nullptr;
 }
 
-void Havoc::lookUp(Value Key, const ir::Operand &As) {
-  if (!As.Extent)
-    return;
-  for (const Target &T : M.resolve(Key).Targets)
-    for (const Target &Sought : H.beyond(*M.Now, T, A.number(As.Extent)))
-      M.notify(event::LookUp{Sought.Object});
+/// What the cell \p C of \p Holder holds after the call, or null if that is not
+/// known.
+Value Havoc::spare(const event::UnknownCall &Call, ObjectId Holder,
+                   const Cell &C, Use Uses) {
+  const Atom *Code = C.Content->atom(Atom::Kind::Code);
+  if (Code && M.entity(Code->Id).is(ir::Symbol::Kind::ClassTable))
+    return C.Content;
+  if (C.Key && !has(Uses, Use::Overwrites)) {
+    if (!Call.Does.Stores.test(C.Key))
+      return C.Content;
+    H.noteStore(Holder, C.Offset);
+    return nullptr;
+  }
+  if (!C.Content->has(IsPointer))
+    return nullptr;
+  if (!has(Uses, Use::WritesPointers))
+    return C.Content;
+  // A table of buffers is more often lent than rearranged, so each entry may
+  // still be what it was.
+  const Atom *Address = C.Content->atom(Atom::Kind::Address);
+  if (Address && H[Address->Id].IsOpaque && !Call.HasBody)
+    return A.select(A.unknown(IsImprecise, Range::boolean()), C.Content,
+                    A.unknown(IsImprecise | IsPointer));
+  return nullptr;
 }
 
-void Havoc::escape(Value Pointer, const ir::Operand &As, const Effects &Does) {
-  if (const Atom *Callback = Pointer->atom(Atom::Kind::Code))
-    return escapeGlobalsOf(Callback->Id, Does);
+void Havoc::use(const event::UnknownCall &Call, const Target &T, Value Size,
+                Use Uses, bool IsArgument) {
+  H[T.Object].Escaped |= has(Uses, Use::Keeps);
+  M.notify(event::Escape{Call, T, Uses, IsArgument});
+  bool Writes = has(Uses, Use::WritesNumbers | Use::WritesPointers);
+  if (H[T.Object].IsOpaque || !(Writes || has(Uses, Use::Reads)))
+    return;
+  M.notify(event::Access{T, Size, ir::Reads | ir::Writes, nullptr});
+  if (Writes && !H[T.Object].IsConstant)
+    H.havocExcept(
+        *M.Now, T, Size,
+        has(Uses, Use::WritesPointers) ? Heap::Loss::Everything
+                                       : Heap::Loss::Numbers,
+        [&](const Cell &C) { return spare(Call, T.Object, C, Uses); });
+}
+
+void Havoc::reach(const event::UnknownCall &Call, Value Pointer, Value Size,
+                  Use Itself, Use Beyond) {
   if (!Pointer->has(IsPointer))
     return;
-  auto Reach = [&](const Target &T, bool IsArgument, Value Size, bool ReadOnly,
-                   bool Pointers) {
-    H[T.Object].Escaped |= Does.Keeps;
-    M.notify(event::Escape{T, Does, IsArgument});
-    if (H[T.Object].IsOpaque)
-      return;
-    M.notify(event::Access{T, Size, ir::Reads | ir::Writes, nullptr});
-    if (!ReadOnly && !H[T.Object].IsConstant)
-      H.havoc(*M.Now, T, Size,
-              Pointers ? Heap::Loss::Everything : Heap::Loss::Numbers);
-  };
-
-  Value Size = As.Extent ? A.number(As.Extent) : nullptr;
-  // A callee that is given an object of a known size is meant to fill it.
-  bool Pointers = Does.StoresPointers || (Size && Does.Keeps);
-  if (Does.Inserts)
-    publish(Pointer, As);
-  else if (FieldKey Key = Names.fieldAt(Pointer);
-           Key && Pointers && !As.ReadOnly)
-    M.notify(event::StoreField{Key, {.MayBeOther = true}, /*IsLocal=*/false});
   for (const Target &T : M.resolve(Pointer).Targets) {
-    for (const Target &Further : H.beyond(*M.Now, T, Size))
-      Reach(Further, /*IsArgument=*/false, nullptr,
-            /*ReadOnly=*/As.ReadOnly && !Does.StoresPointers,
-            Does.StoresPointers && !As.ReadOnly);
-    Reach(T, /*IsArgument=*/true, Pointers ? Size : nullptr, As.ReadOnly,
-          Pointers);
+    if (any(Beyond))
+      for (const Target &Further : H.beyond(*M.Now, T, Size))
+        use(Call, Further, nullptr, Beyond, /*IsArgument=*/false);
+    if (any(Itself))
+      use(Call, T, Size, Itself, /*IsArgument=*/true);
   }
 }
 
-void Havoc::escapeGlobalsOf(EntityId Function, const Effects &Does) {
-  ArrayRef<EntityId> Named = M.Code.globalsOf(Function);
-  A.Effort += Named.size();
-  for (EntityId Id : Named)
-    escape(H[Names.global(Id)].Base, {.ReadOnly = !M.Code.Entities[Id].Written},
-           Does);
+/// The fields of a variable become those of an object from elsewhere, where the
+/// callee is analysed on its own or puts a copy into a container.
+void Havoc::publish(const event::UnknownCall &Call, Value Object, Value Size) {
+  if (!Object->has(IsPointer) ||
+      !(Call.HasBody || has(Call.May, ir::Behavior::Inserts)))
+    return;
+  for (const Target &T : M.resolve(Object).Targets)
+    if (H[T.Object].Is == Object::Kind::Local)
+      M.reportFields(*M.Now, T, Size, /*IsLocal=*/false);
 }
 
-Value Havoc::call(const ir::Instruction &I, EntityId Callee,
-                  const Effects &Does, ArrayRef<Value> Arguments) {
-  for (auto [Argument, As] : zip(Arguments, drop_begin(I.Operands)))
-    escape(Argument, As, Does);
-  if (Does.LooksUp)
-    lookUp(Arguments.back(), I.Operands.back());
-  if (Does.StartsThread)
-    Others.share(Arguments.take_back(2));
-  else if (Does.SignalsThreads)
-    Others.meetAt(Arguments);
-  if (M.Code.Entities[Callee].Body)
-    escapeGlobalsOf(Callee, Does);
-  if (Does.IsUnseen)
-    for (EntityId Id : Names.expose())
-      escape(H[Names.global(Id)].Base, {}, Does);
-  M.notify(event::UnknownCall{Does, /*IsIndirect=*/!Callee, Arguments});
-  return A.unknown(IsImprecise | (I.has(ir::Pointer) ? IsPointer : 0));
+void Havoc::reachGlobals(const event::UnknownCall &Call) {
+  Use Itself = Call.Does.useOf(reachOf(GlobalRoot, Depth::Itself));
+  Use Beyond = Call.Does.useOf(reachOf(GlobalRoot, Depth::Beyond));
+  constexpr Use Writes =
+      Use::WritesNumbers | Use::WritesPointers | Use::Overwrites;
+  for (auto [Id, Storage] : Names.disturb(Call.Does)) {
+    // It may also write a global through a pointer that another one holds.
+    bool IsWritten = Call.Does.Stores.test(Id);
+    reach(Call, H[Storage].Base, nullptr, IsWritten ? Itself : Itself & ~Writes,
+          Beyond);
+  }
+  if (!Call.Does.may(Effect::RunsUnseenCode))
+    return;
+  constexpr Use Anything = Use::Reads | Writes | Use::Keeps;
+  for (ObjectId Storage : Names.expose())
+    reach(Call, H[Storage].Base, nullptr, Anything, Anything);
 }
 
-Value Havoc::forgetResult(const ir::Instruction &I, Value Result) {
-  if (I.has(ir::Writes) && I.Operands.size() > 1)
-    for (const Target &T : Names.targets(I.Operands[1]).Targets)
-      H.havoc(*M.Now, T, nullptr, Heap::Loss::Numbers);
-  return Result && !I.has(ir::Pointer) ? A.unknown() : Result;
+void Havoc::apply(const event::UnknownCall &Call) {
+  for (auto [Index, Argument, As] :
+       zip(seq(Call.Arguments.size()), Call.Arguments,
+           drop_begin(Call.At.Operands))) {
+    Use Itself = Call.Does.useOf(Index, Depth::Itself);
+    Use Beyond = Call.Does.useOf(Index, Depth::Beyond);
+    if (!Call.HasBody) {
+      Itself = limitedBy(As, Depth::Itself, Itself);
+      Beyond = limitedBy(As, Depth::Beyond, Beyond);
+    }
+    Value Size = extentOf(A, As);
+    publish(Call, Argument, Size);
+    // The callee may store in this field what no analysis of it would see.
+    if (FieldKey Key = Names.fieldAt(Argument);
+        Key && has(Itself, Use::WritesPointers) &&
+        has(Itself, Use::Overwrites) && !has(Call.May, ir::Behavior::Inserts))
+      M.notify(event::StoreField{Key, {.MayBeOther = true}, /*IsLocal=*/false});
+    reach(Call, Argument, Size, Itself, Beyond);
+  }
+  if (has(Call.May, ir::Behavior::LooksUp) && !Call.Arguments.empty())
+    reach(Call, Call.Arguments.back(), extentOf(A, Call.At.Operands.back()),
+          Use::None, Use::Inspects);
+  if (has(Call.May, ir::Behavior::StartsThread))
+    Others.share(Call.Arguments.take_back(2));
+  else if (Call.Does.may(Effect::SignalsThreads))
+    Others.meetAt(Call.HasBody ? ArrayRef<Value>() : Call.Arguments);
+  reachGlobals(Call);
+  M.notify(Call);
+}
+
+SmallVector<EntityId, 2> Havoc::callbacksOf(const ir::Instruction &I,
+                                            ArrayRef<Value> Arguments) {
+  SmallVector<EntityId, 2> Found;
+  auto Search = [&](Value Held) {
+    if (Held->has(IsPointer))
+      mentions(Held, [&](const Atom &Part) {
+        if (Part.Is == Atom::Kind::Code && M.entity(Part.Id).isFunction() &&
+            !is_contained(Found, Part.Id))
+          Found.push_back(Part.Id);
+        return false;
+      });
+  };
+  for (auto [Argument, As] : zip(Arguments, drop_begin(I.Operands))) {
+    Search(Argument);
+    if (Argument->has(IsPointer))
+      for (const Target &T : M.resolve(Argument).Targets)
+        for (const Cell &C : H.cellsIn(*M.Now, T, extentOf(A, As)))
+          Search(C.Content);
+  }
+  return Found;
 }
 
 } // namespace xfer::analysis

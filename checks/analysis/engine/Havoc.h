@@ -1,4 +1,4 @@
-// Calls that are not followed: they may read, write or keep what they reach.
+// Applies a summary to what a call that is not followed can reach.
 
 #ifndef XFER_CHECKS_ANALYSIS_ENGINE_HAVOC_H
 #define XFER_CHECKS_ANALYSIS_ENGINE_HAVOC_H
@@ -12,17 +12,21 @@ public:
   Havoc(Machine &M, Variables &Names, Threads &Others)
       : M(M), A(M.A), H(M.H), Names(Names), Others(Others) {}
 
-  /// \p Callee is 0 for a call through an unknown pointer.
-  Value call(const ir::Instruction &I, EntityId Callee, const Effects &Does,
-             llvm::ArrayRef<Value> Arguments);
-  /// Makes the numbers that call \p I gave unknown.
-  Value forgetResult(const ir::Instruction &I, Value Result);
+  /// The call's callee, or one that it may call, does what \p Call says.
+  void apply(const event::UnknownCall &Call);
+  /// The functions whose addresses the call \p I is given.
+  llvm::SmallVector<EntityId, 2> callbacksOf(const ir::Instruction &I,
+                                             llvm::ArrayRef<Value> Arguments);
 
 private:
-  void escape(Value Pointer, const ir::Operand &As, const Effects &Does);
-  void escapeGlobalsOf(EntityId Function, const Effects &Does);
-  void publish(Value Object, const ir::Operand &As);
-  void lookUp(Value Key, const ir::Operand &As);
+  void reach(const event::UnknownCall &Call, Value Pointer, Value Size,
+             Use Itself, Use Beyond);
+  void use(const event::UnknownCall &Call, const Target &T, Value Size,
+           Use Uses, bool IsArgument);
+  Value spare(const event::UnknownCall &Call, ObjectId Holder, const Cell &C,
+              Use Uses);
+  void reachGlobals(const event::UnknownCall &Call);
+  void publish(const event::UnknownCall &Call, Value Object, Value Size);
 
   Machine &M;
   Algebra &A;

@@ -10,49 +10,40 @@ namespace xfer::analysis {
 
 using ir::Op;
 
-Interpreter::Interpreter(Machine &M, Exploration &Shared, const Probe *Watch)
-    : M(M), A(M.A), Shared(Shared), Watch(Watch),
-      Names(M,
-            [this](EntityId Constant) {
-              enter(Constant, {}, nullptr, A.Effort + IrrelevantAllowance);
-            }),
-      Bytes(M, Names), Others(M, Names),
-      Callees(M, *this, Shared, Names, Others), Iterations(M, *this, Names) {}
+Interpreter::Interpreter(Machine &M, const Probe *Watch)
+    : M(M), A(M.A), Watch(Watch),
+      Names(M, [this](EntityId Constant) { enter(Constant, {}, nullptr); }),
+      Bytes(M, Names), Others(M, Names), Callees(M, *this, Names, Others),
+      Iterations(M, *this, Names) {}
 
-Value Interpreter::run(uint64_t Budget) {
+void Interpreter::run() {
   assert(M.Properties && "the machine has no domain");
   M.Now = M.Blank;
   if (M.startsAtMain())
     for (EntityId Initializer : M.Code.Initializers) {
       State Before = *M.Now;
-      enter(Initializer, {}, nullptr, A.Effort + Budget);
+      enter(Initializer, {}, nullptr);
       if (!M.Now)
         M.Now = std::move(Before);
     }
 
-  // Distinct parameters are distinct objects, so none of them is imprecise.
-  SmallVector<Value> Arguments;
-  for (bool IsAddress : M.Code.Entities[M.Start].Body->Parameters)
-    Arguments.push_back(A.unknown(IsAddress ? IsPointer : 0));
-  Value Result = enter(M.Start, Arguments, nullptr, A.Effort + Budget);
+  Value Result = enter(M.Start, M.Arguments, nullptr);
   assert(M.OpenLoops.empty() && A.Binders.empty() && "a loop was left open");
   if (M.Now && Result && Result->has(IsPointer))
     for (const Target &T : M.resolve(Result).Targets)
       M.H[T.Object].Escaped = true;
-  Shared.Stats.Steps += A.Effort;
-  return Result;
 }
 
 Value Interpreter::enter(EntityId Id, ArrayRef<Value> Arguments,
-                         const Site *Caller, uint64_t Deadline) {
-  const Entity &Callee = M.Code.Entities[Id];
+                         const Site *Caller) {
+  const Entity &Callee = M.body(Id);
   assert(Callee.Body && M.Now && "nothing to enter, or no path to do it");
   const ir::Function &Body = *Callee.Body;
-  Frame New{Id, *Callee.Home, Body, Caller, Deadline};
+  Frame New{Id, *Callee.Home, Body, Caller, M.H.size()};
   New.Temps.resize(Body.Temps);
+  New.Fields.resize(Body.Temps);
   New.Slots.resize(Body.Slots.size());
   copy(Arguments.take_front(Body.Parameters.size()), New.Temps.begin());
-  Shared.Entered.insert(Id);
 
   SaveAndRestore Outer(M.Top, &New);
   Stack.push_back(Id);

@@ -6,19 +6,19 @@
 #include "checks/analysis/engine/Accesses.h"
 #include "checks/analysis/engine/Calls.h"
 #include "checks/analysis/engine/Loops.h"
+#include "checks/analysis/engine/Probe.h"
 
 namespace xfer::analysis {
 
 class Interpreter {
 public:
-  Interpreter(Machine &M, Exploration &Shared, const Probe *Watch = nullptr);
+  explicit Interpreter(Machine &M, const Probe *Watch = nullptr);
 
-  /// Runs the machine's start for about \p Budget steps, and gives its result.
-  /// The machine is left in the state at its end, if it has one.
-  Value run(uint64_t Budget);
+  /// Runs the machine's start. The machine is left in the state at its end, if
+  /// it has one.
+  void run();
 
-  Value enter(EntityId Id, llvm::ArrayRef<Value> Arguments, const Site *Caller,
-              uint64_t Deadline);
+  Value enter(EntityId Id, llvm::ArrayRef<Value> Arguments, const Site *Caller);
   /// Runs the states that wait at the blocks from \p Begin up to \p End, which
   /// lie in the loop \p Inside.
   void runBlocks(uint32_t Begin, uint32_t End, const ir::Loop *Inside);
@@ -34,7 +34,6 @@ private:
 
   Machine &M;
   Algebra &A;
-  Exploration &Shared;
   const Probe *Watch;
   Variables Names;
   Accesses Bytes;

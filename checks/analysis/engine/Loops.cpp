@@ -70,8 +70,10 @@ Loops::Pass Loops::runPass(const ir::Loop &L, State Start, bool TestOnly) {
 void Loops::run(const ir::Loop &L) {
   SaveAndRestore Deeper(Depth, Depth + 1);
   Beginning Before{*std::exchange(M.Now, std::nullopt), A.now(), H.size()};
-  Pass Whole = A.Effort < M.Top->Deadline ? runPass(L, Before.Entry)
-                                          : runOnce(L, Before.Entry);
+  // Only loops in the middle of a nest multiply the work.
+  bool HasInner = &L != &M.Top->Body.Loops.back() && (&L + 1)->Header < L.End;
+  Pass Whole = M.hasSpent() && Depth > 1 && HasInner ? runOnce(L, Before.Entry)
+                                                     : runPass(L, Before.Entry);
   if (Whole.Back)
     runLaterIterations(L, Before, Whole);
 
@@ -89,6 +91,7 @@ void Loops::run(const ir::Loop &L) {
 /// With no budget left, one iteration is run in which nothing is known of the
 /// variables that the loop assigns.
 Loops::Pass Loops::runOnce(const ir::Loop &L, State Start) {
+  ++M.LoopsCut;
   for (const ir::Block &Block :
        ArrayRef(M.Top->Body.Blocks).slice(L.Header, L.End - L.Header))
     for (const ir::Instruction &I : Block.Instructions) {

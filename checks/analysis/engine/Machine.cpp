@@ -6,14 +6,34 @@ using namespace llvm;
 
 namespace xfer::analysis {
 
-const Site *Machine::site(ir::SpanId Span) const {
-  return Sites.intern(
-      {Top->Caller, Top->Unit.Code, Span, Code.Entities[Top->Id].Symbol->Name});
+/// In steps of Algebra::Effort. The plan keeps nearly all starts far below it.
+static const uint64_t StepBudget =
+    getenv("K_STEPS") ? atol(getenv("K_STEPS")) : 2'000'000;
+
+bool Machine::hasSpent(uint64_t Budgets) const {
+  return A.Effort > Budgets * StepBudget * Code.Effort;
 }
 
-const Site *Machine::site(const ir::Instruction &I) const {
-  return Sites.intern({site(I.Where), Top->Unit.Code, I.InMacro,
-                       Code.Entities[Top->Id].Symbol->Name, /*InMacro=*/true});
+const Site *Machine::site(ir::SpanId Span) {
+  return Sites.intern({Top->Caller, &Code.Entities[Top->Id], Span});
+}
+
+const Site *Machine::site(const ir::Instruction &I) {
+  return Sites.intern(
+      {site(I.Where), &Code.Entities[Top->Id], I.InMacro, /*InMacro=*/true});
+}
+
+Value Machine::unknownResult(const ir::Instruction &I) {
+  if (I.Result == ir::NoResult)
+    return nullptr;
+  return A.unknown(IsImprecise | (I.has(ir::Pointer) ? IsPointer : 0));
+}
+
+void Machine::reportFields(const State &In, const Target &Bytes, Value Size,
+                           bool IsLocal) {
+  for (const Cell &C : H.cellsIn(In, Bytes, Size))
+    if (C.Key && C.Content->has(IsPointer))
+      notify(event::StoreField{C.Key, H.resolve(In, C.Content), IsLocal});
 }
 
 void Machine::send(Edges &To, uint32_t Block, State From) {
@@ -33,8 +53,10 @@ void Machine::endScope(State &In, uint32_t First, uint32_t End) {
   SmallVector<ObjectId, 16> Locals;
   for (std::optional<ObjectId> Local :
        ArrayRef(Top->Slots).slice(First, End - First))
-    if (Local)
+    if (Local) {
+      reportFields(In, H.startOf(*Local), nullptr, /*IsLocal=*/true);
       Locals.push_back(*Local);
+    }
   forget(In, Locals);
 }
 

@@ -6,6 +6,8 @@
 
 #include "checks/analysis/engine/Domain.h"
 #include "checks/analysis/engine/Journal.h"
+#include "checks/analysis/link/LinkedProgram.h"
+#include "llvm/ADT/SetVector.h"
 #include <map>
 
 namespace xfer::analysis {
@@ -18,9 +20,11 @@ struct Frame {
   const LinkedModule &Unit;
   const ir::Function &Body;
   const Site *Caller;
-  /// After this step, calls are not followed and loops are run once.
-  uint64_t Deadline;
+  /// The objects from this one on were made during the call.
+  ObjectId FirstObject;
   std::vector<Value> Temps;
+  /// For each temp that is the address of a field, that field.
+  std::vector<FieldKey> Fields;
   std::vector<std::optional<ObjectId>> Slots;
   Edges Pending;
   std::optional<State> Returned;
@@ -37,13 +41,14 @@ struct Thread {
 
 class Machine {
 public:
-  Machine(const Program &Code, SiteTable &Sites, EntityId Start)
-      : Code(Code), Sites(Sites), Start(Start), H(A), Blank(A) {}
+  Machine(const LinkedProgram &Code, EntityId Start)
+      : Code(Code), Start(Start), H(A), Blank(A) {}
   Machine(const Machine &) = delete;
 
-  const Program &Code;
-  SiteTable &Sites;
+  const LinkedProgram &Code;
   const EntityId Start;
+  llvm::SmallVector<Value> Arguments;
+  SiteTable Sites;
   Algebra A;
   Heap H;
   Journal Output;
@@ -58,19 +63,44 @@ public:
   llvm::SmallVector<OpenLoop> OpenLoops;
   llvm::SmallVector<Thread, 2> Threads;
 
+  /// What the start has read of the program, through the next three.
+  llvm::SetVector<std::pair<EntityId, uint8_t>> Read;
+  /// The loops that were run once, for lack of budget.
+  uint64_t LoopsCut = 0;
+
+  const Entity &entity(EntityId Id) {
+    Read.insert({Id, llvm::to_underlying(Aspect::Declaration)});
+    return Code.Entities[Id];
+  }
+  const Entity &body(EntityId Id) {
+    Read.insert({Id, llvm::to_underlying(Aspect::Body)});
+    return entity(Id);
+  }
+  const Summary &summary(EntityId Id) {
+    Read.insert({Id, llvm::to_underlying(Aspect::Summary)});
+    return Code.Does[Id];
+  }
+
+  /// Whether the start has used up that many times its budget of steps.
+  bool hasSpent(uint64_t Budgets = 1) const;
   bool startsAtMain() const { return Start == Code.Main; }
   const Conditions &path() const { return Now->Path; }
   Pointee resolve(Value Pointer) { return H.resolve(*Now, Pointer); }
   void notify(const Event &What) const { Properties->notify(What); }
 
-  const Site *site(ir::SpanId Span) const;
-  const Site *site(const ir::Instruction &I) const;
+  const Site *site(ir::SpanId Span);
+  const Site *site(const ir::Instruction &I);
+  /// Null if \p I has no result.
+  Value unknownResult(const ir::Instruction &I);
   std::string_view name(const ir::Instruction &I) const {
     return Top->Unit.Code->Strings[I.Name];
   }
 
   /// Lets \p From wait at \p Block, with any state that is there already.
   void send(Edges &To, uint32_t Block, State From);
+  /// Tells the properties what the pointer fields in these bytes hold.
+  void reportFields(const State &In, const Target &Bytes, Value Size,
+                    bool IsLocal);
   /// Drops what \p In knows of these variables.
   void forget(State &In, llvm::ArrayRef<ObjectId> Variables);
   /// The same for the current frame's slots from \p First up to \p End.

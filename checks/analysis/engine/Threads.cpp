@@ -49,8 +49,7 @@ bool Threads::isStarting() const {
 void Threads::share(ArrayRef<Value> Given) {
   for (Value Each : Given)
     if (const Atom *Function = Each->atom(Atom::Kind::Code))
-      for (EntityId Id : M.Code.globalsOf(Function->Id))
-        Shared.insert(M.H[Names.global(Id)].Base);
+      SharedGlobals |= M.summary(Function->Id).Globals;
     else if (Each->has(IsPointer))
       Shared.insert(Each);
 }
@@ -63,6 +62,8 @@ void Threads::meetAt(ArrayRef<Value> Signal) {
   A.Effort += Shared.size();
   for (Value Pointer : concat<const Value>(Signal, Shared))
     M.H.forEachReachable(*M.Now, Pointer, Expose);
+  for (auto [Id, Storage] : Names.disturb({.Globals = SharedGlobals}))
+    M.H.forEachReachable(*M.Now, M.H[Storage].Base, Expose);
   M.notify(event::Signal{});
 }
 

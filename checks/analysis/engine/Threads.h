@@ -23,7 +23,9 @@ public:
   /// Notes what a new thread can reach: these pointers, and the variables that
   /// the functions among them name.
   void share(llvm::ArrayRef<Value> Given);
-  bool shareAnything() const { return !Shared.empty(); }
+  bool shareAnything() const {
+    return !Shared.empty() || !SharedGlobals.empty();
+  }
   /// Another thread may use what it can reach, and what lies beside \p Signal.
   void meetAt(llvm::ArrayRef<Value> Signal);
 
@@ -32,6 +34,7 @@ private:
   Algebra &A;
   Variables &Names;
   llvm::SetVector<Value> Shared;
+  llvm::SparseBitVector<> SharedGlobals;
 };
 
 } // namespace xfer::analysis

@@ -8,6 +8,26 @@ using namespace llvm;
 
 namespace xfer::analysis {
 
+void NamedGlobals::add(const NamedGlobals &Other) {
+  SharedMap<bool>(Objects).compare(
+      Other.Objects, [&](ObjectId Id, const bool *Mine, const bool *) {
+        if (!Mine)
+          Objects.edit(Id);
+      });
+}
+
+FieldKey Variables::fieldOf(const ir::Operand &O) const {
+  if (O.Is == ir::Operand::Kind::Symbol)
+    return M.Top->Unit.Entities[O.Value];
+  return O.Is == ir::Operand::Kind::Temp ? M.Top->Fields[O.Value] : 0;
+}
+
+void Variables::noteUse(ObjectId Id) {
+  if (H[Id].Is == Object::Kind::Global && Exported.contains(Id) &&
+      !state().Objects.find(Id))
+    editState().Objects.edit(Id);
+}
+
 Value Variables::operand(const ir::Operand &O) {
   switch (O.Is) {
   case ir::Operand::Kind::Constant:
@@ -22,7 +42,9 @@ Value Variables::operand(const ir::Operand &O) {
     EntityId Id = M.Top->Unit.Entities[O.Value];
     if (!M.Code.Entities[Id].is(ir::Symbol::Kind::Variable))
       return A.code(Id);
-    Value Address = H[global(Id)].Base;
+    ObjectId Storage = global(Id);
+    noteUse(Storage);
+    Value Address = H[Storage].Base;
     FieldAt[Address] = Id;
     return Address;
   }
@@ -53,14 +75,15 @@ ObjectId Variables::slot(size_t Index) {
 ObjectId Variables::global(EntityId Id) {
   if (auto Known = Globals.find(Id); Known != Globals.end())
     return Known->second;
-  const Entity &Variable = M.Code.Entities[Id];
+  const Entity &Variable = M.entity(Id);
+  Named.set(Id);
   const ir::Symbol &Symbol = *Variable.Symbol;
-  ObjectId New = Globals[Id] = H.create(
-      {.Is = Object::Kind::Global,
-       .Name = Variable.name(),
-       .Origin = M.Sites.intern({nullptr, Variable.Home->Code, Symbol.Where}),
-       .DeclaredSize = Symbol.Size,
-       .Key = storageOf(Id)});
+  ObjectId New = Globals[Id] =
+      H.create({.Is = Object::Kind::Global,
+                .Name = Variable.name(),
+                .Origin = M.Sites.intern({nullptr, &Variable, Symbol.Where}),
+                .DeclaredSize = Symbol.Size,
+                .Key = storageOf(Id)});
   M.notify(event::Declare{New, &Symbol});
   if (Variable.isConstant()) {
     initializeConstant(Id, New);
@@ -70,9 +93,9 @@ ObjectId Variables::global(EntityId Id) {
   // Code in other files can name a variable only if it has a link name.
   bool IsExported = Symbol.LinkName && (Variable.Written || !Symbol.Initial);
   if (IsExported)
-    Exported.push_back(Id);
-  bool AsAtStart =
-      M.startsAtMain() && Symbol.Defined && !(IsExported && UnseenCodeRan);
+    Exported.insert(New);
+  bool AsAtStart = M.startsAtMain() && !Disturbed.test(Id) && Symbol.Defined &&
+                   !(IsExported && UnseenCodeRan);
   H[New].StartsZeroed = AsAtStart && Symbol.Memory == Allocator::Static;
   if (Symbol.Initial && (AsAtStart || !Variable.Written))
     H[New].StartsAs = A.number(*Symbol.Initial);
@@ -88,10 +111,28 @@ void Variables::initializeConstant(EntityId Id, ObjectId Storage) {
   H[Storage].IsConstant = true;
 }
 
-std::vector<EntityId> Variables::expose() {
+SmallVector<std::pair<EntityId, ObjectId>>
+Variables::disturb(const Summary &Callee) {
+  if (M.startsAtMain())
+    Disturbed |= Callee.Stores;
+  SmallVector<std::pair<EntityId, ObjectId>> Found;
+  for (EntityId Id : Named &Callee.Globals)
+    Found.emplace_back(Id, Globals[Id]);
+  // The numbers of entities differ from run to run, and those of objects do
+  // not.
+  sort(Found, less_second());
+  A.Effort += Found.size();
+  return Found;
+}
+
+SmallVector<ObjectId> Variables::expose() {
   UnseenCodeRan = true;
-  A.Effort += Exported.size();
-  return Exported;
+  SmallVector<ObjectId> Found;
+  state().Objects.forEach([&](ObjectId Id, bool) { Found.push_back(Id); });
+  if (!Found.empty())
+    editState() = {};
+  A.Effort += Found.size();
+  return Found;
 }
 
 } // namespace xfer::analysis

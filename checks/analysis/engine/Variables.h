@@ -9,11 +9,25 @@
 
 namespace xfer::analysis {
 
-class Variables {
+/// The exported globals that the path has named since code outside the run last
+/// had them. The others hold nothing that such code could spoil.
+struct NamedGlobals {
+  SharedMap<bool> Objects;
+
+  void join(const NamedGlobals &Other, Joiner &) { add(Other); }
+  bool widen(const NamedGlobals &Back, Widening &) {
+    add(Back);
+    return false;
+  }
+  void print(Printer &) const {}
+  void add(const NamedGlobals &Other);
+};
+
+class Variables : Property<NamedGlobals> {
 public:
   /// \p Initialize runs the function that gives a constant its value.
   Variables(Machine &M, llvm::unique_function<void(EntityId)> Initialize)
-      : M(M), A(M.A), H(M.H), Initialize(std::move(Initialize)) {}
+      : Property(M), Initialize(std::move(Initialize)) {}
 
   Value operand(const ir::Operand &O);
   Value operand(const ir::Instruction &I, size_t Index) {
@@ -27,21 +41,27 @@ public:
   FieldKey fieldAt(Value Address) const { return FieldAt.lookup(Address); }
   void setFieldAt(Value Address, FieldKey Key) { FieldAt[Address] = Key; }
 
-  /// Notes that code outside the run has run, and gives the globals so far that
-  /// it could write. Those that are named later start unknown.
-  std::vector<EntityId> expose();
+  /// The field, or the global, whose address \p O is by its making.
+  FieldKey fieldOf(const ir::Operand &O) const;
+
+  /// Notes that the path uses this object, which may be a global.
+  void noteUse(ObjectId Id);
+  /// These give the globals so far that a callee can name, and that code
+  /// outside the run can. Of those that are named later, the written ones start
+  /// unknown.
+  llvm::SmallVector<std::pair<EntityId, ObjectId>>
+  disturb(const Summary &Callee);
+  llvm::SmallVector<ObjectId> expose();
 
 private:
   void initializeConstant(EntityId Id, ObjectId Storage);
 
-  Machine &M;
-  Algebra &A;
-  Heap &H;
   llvm::unique_function<void(EntityId)> Initialize;
 
   llvm::DenseMap<EntityId, ObjectId> Globals;
   llvm::DenseMap<Value, FieldKey> FieldAt;
-  std::vector<EntityId> Exported;
+  llvm::SparseBitVector<> Named, Disturbed;
+  llvm::DenseSet<ObjectId> Exported;
   bool UnseenCodeRan = false;
 };
 

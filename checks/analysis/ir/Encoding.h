@@ -28,7 +28,8 @@ template <typename T>
 concept Number = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 template <typename T>
 concept Text =
-    std::is_same_v<T, std::string> || std::is_base_of_v<llvm::StringRef, T>;
+    std::is_same_v<T, std::string> || std::is_same_v<T, std::string_view> ||
+    std::is_base_of_v<llvm::StringRef, T>;
 template <typename T>
 concept Optional = std::is_same_v<T, std::optional<typename T::value_type>>;
 /// `std::vector` or `llvm::SmallVector`.
@@ -73,15 +74,21 @@ template <Number T> T fromBits(uint64_t Bits) {
     return static_cast<T>(Bits);
 }
 
-class Writer {
+/// A writer or a reader leaves pointers to an object that knows their targets.
+struct NoPointers {};
+
+template <typename Pointers = NoPointers> class Writer {
 public:
-  explicit Writer(uint64_t Version) : Bytes(VersionBytes, '\0') {
+  explicit Writer(uint64_t Version, Pointers *Targets = nullptr)
+      : Bytes(VersionBytes, '\0'), Targets(Targets) {
     llvm::support::endian::write64le(Bytes.data(), Version);
   }
 
   template <typename T> void operator()(const T &Value) {
     if constexpr (Number<T>) {
       number(toBits(Value));
+    } else if constexpr (std::is_pointer_v<T>) {
+      Targets->write(*this, Value);
     } else if constexpr (Text<T>) {
       number(Value.size());
       Bytes.append(Value.data(), Value.size());
@@ -108,13 +115,14 @@ private:
   }
 
   std::string Bytes;
+  Pointers *Targets;
 };
 
 /// After a failure every read gives zero, so only `isComplete` needs testing.
-class Reader {
+template <typename Pointers = NoPointers> class Reader {
 public:
-  explicit Reader(llvm::StringRef Bytes)
-      : Next(Bytes.bytes_begin()), End(Bytes.bytes_end()) {}
+  explicit Reader(llvm::StringRef Bytes, Pointers *Targets = nullptr)
+      : Next(Bytes.bytes_begin()), End(Bytes.bytes_end()), Targets(Targets) {}
 
   template <typename T> void operator()(T &Value) {
     if constexpr (Number<T>) {
@@ -122,6 +130,8 @@ public:
       Value = fromBits<T>(Bits);
       if (toBits(Value) != Bits)
         fail();
+    } else if constexpr (std::is_pointer_v<T>) {
+      Targets->read(*this, Value);
     } else if constexpr (Text<T>) {
       size_t Size = length();
       Value = llvm::StringRef(reinterpret_cast<const char *>(Next), Size);
@@ -168,6 +178,7 @@ private:
   }
 
   const uint8_t *Next, *End;
+  Pointers *Targets;
   bool Failed = false;
 };
 

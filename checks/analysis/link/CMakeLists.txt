@@ -1,2 +1,8 @@
-add_library(xfer-link STATIC Effects.cpp Linker.cpp Program.cpp)
+add_library(xfer-link STATIC
+  CallGraph.cpp
+  Digests.cpp
+  Linker.cpp
+  Plan.cpp
+  Program.cpp
+  Summaries.cpp)
 target_link_libraries(xfer-link PUBLIC xfer-ir)

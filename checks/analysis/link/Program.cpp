@@ -2,14 +2,27 @@
 // static function, is an entity of its module's own.
 
 #include "checks/analysis/link/Program.h"
-#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StableHashing.h"
 
 using namespace llvm;
 
 namespace xfer::analysis {
 
-using ir::Op;
-using SymbolKind = ir::Symbol::Kind;
+/// An identity keeps the level of its key in these bits.
+constexpr unsigned LevelBits = 3;
+
+/// The top bit stays clear, since DenseMap reserves the greatest keys.
+static Identity toIdentity(stable_hash Hash) {
+  return Hash >> (LevelBits + 1) << LevelBits;
+}
+
+EntityId Entity::method(StringRef Name) const {
+  for (const ir::Method &Entry : Symbol->Methods)
+    if (Home->Code->Strings[Entry.Name] == Name)
+      return Home->Entities[Entry.Symbol];
+  return 0;
+}
 
 Program::Program(const ModuleList &Members) : Entities(1) {
   for (const ir::Module *Unit : Members)
@@ -17,20 +30,29 @@ Program::Program(const ModuleList &Members) : Entities(1) {
   resolveSymbols();
   for (EntityId Id = 1; Id < Entities.size(); ++Id)
     scan(Id);
-  for (bool Entity::*Property :
-       {&Entity::IsRelevant, &Entity::Registers, &Entity::MovesPointers,
-        &Entity::CallsPointers})
-    spreadToUsers(Property);
+}
+
+FieldKey Program::intern(Identity Name) {
+  auto [Known, IsNew] = Keys.try_emplace(Name, Identities.size());
+  if (IsNew) {
+    Identities.push_back(Name);
+    Users.emplace_back();
+  }
+  return Known->second;
 }
 
 void Program::resolveSymbols() {
-  StringMap<EntityId> Linked;
   for (LinkedModule &Unit : Modules) {
-    for (const ir::Symbol &Symbol : Unit.Code->Symbols) {
-      EntityId Id = Entities.size();
-      if (Symbol.LinkName)
-        Id = Linked.try_emplace(Unit.Code->Strings[Symbol.LinkName], Id)
-                 .first->second;
+    const ir::Module &Code = *Unit.Code;
+    stable_hash File = xxh3_64bits(Code.MainFile);
+    // Overloads, instances and lambdas with no link name go by their order.
+    std::vector<uint32_t> Namesakes(Code.Strings.size());
+    for (const ir::Symbol &Symbol : Code.Symbols) {
+      EntityId Id = intern(toIdentity(
+          Symbol.LinkName ? xxh3_64bits(Code.Strings[Symbol.LinkName])
+                          : stable_hash_combine(
+                                File, xxh3_64bits(Code.Strings[Symbol.Name]),
+                                Namesakes[Symbol.Name]++)));
       if (Id == Entities.size())
         Entities.emplace_back();
       Entity &Known = Entities[Id];
@@ -38,117 +60,72 @@ void Program::resolveSymbols() {
         Known = {.Home = &Unit, .Symbol = &Symbol};
       Unit.Entities.push_back(Id);
     }
-    for (const ir::Function &Body : Unit.Code->Functions) {
+    for (const ir::Function &Body : Code.Functions) {
       EntityId Id = Unit.Entities[Body.Symbol];
-      if (Entities[Id].Home == &Unit)
-        Entities[Id].Body = &Body;
-      if (Entities[Id].Body == &Body &&
-          Entities[Id].is(SymbolKind::Initializer))
+      if (Entities[Id].Home != &Unit)
+        continue;
+      Entities[Id].Body = &Body;
+      if (Entities[Id].is(ir::Symbol::Kind::Initializer))
         Initializers.push_back(Id);
     }
   }
-  if (EntityId Id = Linked.lookup("main"); Entities[Id].Body)
+  if (EntityId Id = find(toIdentity(xxh3_64bits("main"))); Entities[Id].Body)
     Main = Id;
-}
-
-static bool isCuda(const ir::Instruction &I) {
-  if (I.Code == Op::Allocate || I.Code == Op::Release)
-    return I.Memory >= Allocator::Pinned;
-  return I.Code >= Op::Register && I.Code <= Op::CanAccessPeer;
-}
-
-static bool callsPointer(const ir::Instruction &I) {
-  return I.Code == Op::Call && I.Operands[0].Is == ir::Operand::Kind::Temp;
-}
-
-static bool movesPointers(const ir::Instruction &I) {
-  return I.Code == Op::Allocate || I.Code == Op::Release ||
-         (I.Code == Op::Store && I.has(ir::Pointer) &&
-          I.Operands[0].Is != ir::Operand::Kind::Slot) ||
-         callsPointer(I);
 }
 
 void Program::scan(EntityId Id) {
   Entity &Self = Entities[Id];
   LinkedModule &Unit = Modules[Self.Home - Modules.data()];
-  SetVector<EntityId> Uses;
-  for (const ir::Method &Method : Self.Symbol->Methods)
-    Uses.insert(Unit.Entities[Method.Symbol]);
+  auto Mention = [&](FieldKey Key) {
+    if (!Users[Key].empty() && Users[Key].back() == Id)
+      return;
+    Users[Key].push_back(Id);
+    if (Key < Entities.size())
+      Self.Uses.push_back(Key);
+  };
+  for (const ir::Method &Method : Self.Symbol->Methods) {
+    Mention(Unit.Entities[Method.Symbol]);
+    Entities[Unit.Entities[Method.Symbol]].AddressTaken = true;
+  }
+  if (!Self.Body)
+    return;
 
-  auto Scan = [&](const ir::Instruction &I) {
-    Self.IsRelevant |= isCuda(I);
-    Self.MovesPointers |= movesPointers(I);
-    Self.CallsPointers |= callsPointer(I);
-    Self.Registers |=
-        I.Code == Op::Register || (I.Code == Op::Unregister && I.Operands[0]);
-    AsksAboutPeers |= I.Code == Op::CanAccessPeer;
-    if (I.Code == Op::EnablePeer)
-      PeerEnablings.push_back(&I);
-    if (I.Code == Op::Field && I.Name) {
+  forEachInstruction(*Self.Body, [&](const ir::Instruction &I) {
+    if (I.Code == ir::Op::Field && I.Name) {
       FieldKey &Key = Unit.Fields[I.Name];
-      if (!Key)
-        Key = FieldKeys
-                  .try_emplace(Unit.Code->Strings[I.Name],
-                               Entities.size() + FieldKeys.size())
-                  .first->second;
-      if (auto &Users = FieldUsers[Key]; Users.empty() || Users.back() != Id)
-        Users.push_back(Id);
+      if (StringRef Name = Unit.Code->Strings[I.Name]; !Key) {
+        Key = intern(toIdentity(~xxh3_64bits(Name)));
+        if (Key == Entities.size() + FieldNames.size())
+          FieldNames.push_back(Name);
+      }
+      Mention(Key);
     }
     for (auto [Index, O] : enumerate(I.Operands)) {
       if (O.Is != ir::Operand::Kind::Symbol)
         continue;
       EntityId Used = Unit.Entities[O.Value];
-      Uses.insert(Used);
-      bool IsCallee = I.Code == Op::Call && Index == 0;
+      Mention(Used);
+      bool IsCallee = I.Code == ir::Op::Call && Index == 0;
       Entities[Used].Called |= IsCallee && Used != Id;
       Entities[Used].AddressTaken |= !IsCallee;
-      Entities[Used].Written |= I.Code != Op::Load && !O.ReadOnly;
+      Entities[Used].Written |= I.Code != ir::Op::Load && !O.ReadOnly;
     }
-  };
-  if (Self.Body)
-    for (const ir::Block &Block : Self.Body->Blocks)
-      for_each(Block.Instructions, Scan);
-
-  Self.Uses.assign(Uses.begin(), Uses.end());
-  for (EntityId Used : Uses)
-    Entities[Used].Users.push_back(Id);
+  });
 }
 
-void Program::spreadToUsers(bool Entity::*Property) {
-  std::vector<EntityId> Sources;
-  for (EntityId Id = 1; Id < Entities.size(); ++Id)
-    if (Entities[Id].*Property)
-      Sources.push_back(Id);
-  walk(Sources, &Entity::Users,
-       [&](EntityId Id) { return Entities[Id].*Property = true; });
-}
-
-void Program::walk(ArrayRef<EntityId> Start,
-                   std::vector<EntityId> Entity::*Edges,
-                   function_ref<bool(EntityId)> Visit) const {
-  SetVector<EntityId> Seen(Start.begin(), Start.end());
-  for (size_t Next = 0; Next < Seen.size(); ++Next)
-    if (EntityId Id = Seen[Next]; Visit(Id))
-      Seen.insert_range(Entities[Id].*Edges);
-}
-
-ArrayRef<EntityId> Program::globalsOf(EntityId Function) const {
-  auto [Entry, IsNew] = GlobalsOf.try_emplace(Function);
-  std::vector<EntityId> &Named = Entry->second;
-  if (IsNew)
-    walk(Function, &Entity::Uses, [&](EntityId Id) {
-      if (Entities[Id].is(SymbolKind::Variable))
-        Named.push_back(Id);
-      return true;
-    });
-  return Named;
-}
-
-ArrayRef<EntityId> Program::usersOf(FieldKey Key) const {
+StringRef Program::nameOf(FieldKey Key) const {
   FieldKey Field = fieldOf(Key);
-  if (Field < Entities.size())
-    return Entities[Field].Users;
-  return FieldUsers.find(Field)->second;
+  return Field < Entities.size() ? Entities[Field].name()
+                                 : FieldNames[Field - Entities.size()];
+}
+
+Identity Program::identityOf(FieldKey Key) const {
+  return Identities[fieldOf(Key)] | Key / KeyLevel;
+}
+
+FieldKey Program::find(Identity Name) const {
+  FieldKey Field = Keys.lookup(Name >> LevelBits << LevelBits);
+  return Field ? Field + Name % (1 << LevelBits) * KeyLevel : 0;
 }
 
 } // namespace xfer::analysis

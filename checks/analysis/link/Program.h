@@ -1,5 +1,4 @@
-// The modules of one program with their symbols resolved, and what can be told
-// of each function without running it.
+// The modules of one program, with their symbols and fields resolved.
 
 #ifndef XFER_CHECKS_ANALYSIS_LINK_PROGRAM_H
 #define XFER_CHECKS_ANALYSIS_LINK_PROGRAM_H
@@ -7,12 +6,16 @@
 #include "checks/analysis/link/FieldKey.h"
 #include "checks/analysis/link/Linker.h"
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringRef.h"
 
 namespace xfer::analysis {
 
 /// An index into Program::Entities. That of a variable is its FieldKey too.
 using EntityId = uint32_t;
+
+/// Names an entity or a field in every run, and in every program that has it.
+using Identity = uint64_t;
 
 struct LinkedModule {
   const ir::Module *Code;
@@ -26,23 +29,26 @@ struct Entity {
   const LinkedModule *Home = nullptr;
   const ir::Symbol *Symbol = nullptr;
   const ir::Function *Body = nullptr;
-  /// What its body or its table mentions, and the other way round.
-  std::vector<EntityId> Uses, Users;
+  /// The entities that its body or its table mentions.
+  std::vector<EntityId> Uses;
 
   /// Another function calls it by name.
   bool Called = false;
   bool AddressTaken = false;
-  /// It, or something that it uses, holds an operation that a check judges.
-  bool IsRelevant = false;
-  /// Likewise: it registers or unregisters a buffer; it allocates, stores a
-  /// pointer or calls through one; it does the last.
-  bool Registers = false, MovesPointers = false, CallsPointers = false;
   /// For a variable: some function stores to it or takes its address.
   bool Written = false;
 
   llvm::StringRef name() const { return Home->Code->Strings[Symbol->Name]; }
   bool is(ir::Symbol::Kind Kind) const { return Symbol->Is == Kind; }
   bool isConstant() const { return Body && is(ir::Symbol::Kind::Variable); }
+  bool isFunction() const { return Symbol->Is < ir::Symbol::Kind::Variable; }
+  /// The method of this name in a class table, or 0.
+  EntityId method(llvm::StringRef Name) const;
+  /// The entity that \p O, a symbol in its body, stands for.
+  EntityId resolve(const ir::Operand &O) const {
+    assert(O.Is == ir::Operand::Kind::Symbol && "not a symbol");
+    return Home->Entities[O.Value];
+  }
 };
 
 class Program {
@@ -55,28 +61,39 @@ public:
   std::vector<Entity> Entities;
   EntityId Main = 0;
   std::vector<EntityId> Initializers;
-  std::vector<const ir::Instruction *> PeerEnablings;
-  bool AsksAboutPeers = false;
 
+  /// One more than the greatest entity or field.
+  FieldKey keyCount() const { return Identities.size(); }
   /// The functions that mention a field or a variable.
-  llvm::ArrayRef<EntityId> usersOf(FieldKey Key) const;
-  /// The variables that a function, or what it calls, can name.
-  llvm::ArrayRef<EntityId> globalsOf(EntityId Function) const;
-  /// Calls \p Visit on all that \p Start reaches through \p Edges, itself too.
-  /// It goes no further from one for which \p Visit returns false.
-  void walk(llvm::ArrayRef<EntityId> Start,
-            std::vector<EntityId> Entity::*Edges,
-            llvm::function_ref<bool(EntityId)> Visit) const;
+  llvm::ArrayRef<EntityId> usersOf(FieldKey Key) const {
+    return Users[fieldOf(Key)];
+  }
+  /// The name of a field or a variable.
+  llvm::StringRef nameOf(FieldKey Key) const;
+
+  /// These take an entity as well as a key. `find` gives 0 for none.
+  Identity identityOf(FieldKey Key) const;
+  FieldKey find(Identity Name) const;
 
 private:
   void resolveSymbols();
   void scan(EntityId Function);
-  void spreadToUsers(bool Entity::*Property);
+  /// Gives the key that \p Name has, or the next one.
+  FieldKey intern(Identity Name);
 
-  mutable llvm::DenseMap<EntityId, std::vector<EntityId>> GlobalsOf;
-  llvm::StringMap<FieldKey> FieldKeys;
-  llvm::DenseMap<FieldKey, std::vector<EntityId>> FieldUsers;
+  std::vector<Identity> Identities{0};
+  llvm::DenseMap<Identity, FieldKey> Keys;
+  std::vector<std::vector<EntityId>> Users{{}};
+  std::vector<llvm::StringRef> FieldNames;
 };
+
+/// Calls \p Visit on each instruction of \p Body.
+template <typename Visitor>
+void forEachInstruction(const ir::Function &Body, Visitor &&Visit) {
+  for (const ir::Block &Block : Body.Blocks)
+    for (const ir::Instruction &I : Block.Instructions)
+      Visit(I);
+}
 
 } // namespace xfer::analysis
 

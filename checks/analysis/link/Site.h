@@ -3,7 +3,7 @@
 #ifndef XFER_CHECKS_ANALYSIS_LINK_SITE_H
 #define XFER_CHECKS_ANALYSIS_LINK_SITE_H
 
-#include "checks/analysis/ir/Module.h"
+#include "checks/analysis/link/Program.h"
 #include "llvm/ADT/DenseMap.h"
 #include <deque>
 
@@ -12,14 +12,18 @@ namespace xfer::analysis {
 /// Equal call paths are one object.
 struct Site {
   const Site *Caller;
-  const ir::Module *Unit;
+  /// The function that holds it, or the global that it declares.
+  const Entity *Owner;
   ir::SpanId Span;
-  ir::StringId Function;
   /// It lies in a macro, which `Caller` uses.
   bool InMacro;
 
-  Place place() const { return Unit->place(Span); }
-  const std::string &function() const { return Unit->Strings[Function]; }
+  const ir::Module &unit() const { return *Owner->Home->Code; }
+  Place place() const { return unit().place(Span); }
+  /// Empty for the declaration of a global.
+  llvm::StringRef function() const {
+    return Owner->isFunction() ? Owner->name() : "";
+  }
 };
 
 /// Owns the sites, which do not move.
@@ -29,13 +33,17 @@ public:
   const Site *intern(const Site &Wanted) {
     if (!Wanted.Span)
       return Wanted.Caller;
-    const Site *&Known = Index[{Wanted.Caller, Wanted.Unit, Wanted.Span}];
+    const Site *&Known = Index[{Wanted.Caller, Wanted.Owner, Wanted.Span}];
     return Known ? Known : Known = &Sites.emplace_back(Wanted);
+  }
+
+  bool owns(const Site &Which) const {
+    return Index.lookup({Which.Caller, Which.Owner, Which.Span}) == &Which;
   }
 
 private:
   std::deque<Site> Sites;
-  llvm::DenseMap<std::tuple<const Site *, const ir::Module *, ir::SpanId>,
+  llvm::DenseMap<std::tuple<const Site *, const Entity *, ir::SpanId>,
                  const Site *>
       Index;
 };

@@ -301,8 +301,8 @@ Value Heap::bindingOf(const Memory &S, ObjectId Id, Value Offset,
                  Bytes.Pointers ? Bytes.Pointers : A.unknown(), A.Zero);
 }
 
-SmallVector<Cell> Heap::move(Memory &S, const Target &To, const Target &From,
-                             uint32_t Size) {
+void Heap::move(Memory &S, const Target &To, const Target &From,
+                uint32_t Size) {
   Value Source = cellOffset(From), Destination = cellOffset(To);
   ArrayRef<Cell> Cells = view(S, From.Object).Cells;
   bool MayAlias = any_of(
@@ -343,7 +343,6 @@ SmallVector<Cell> Heap::move(Memory &S, const Target &To, const Target &From,
   else
     for (const Cell &C : reverse(Moved))
       write(S, To.Object, C);
-  return Moved;
 }
 
 void Heap::noteRead(ObjectId Id, Cell Place, bool Pointer) {
@@ -355,16 +354,6 @@ void Heap::noteRead(ObjectId Id, Cell Place, bool Pointer) {
         return Earlier.Place.Offset == Place.Offset;
       }))
     Known.push_back({Place, Pointer});
-}
-
-bool Heap::stillHolds(const Memory &S, Value Read) {
-  auto Source = Sources.find(Read);
-  if (Source == Sources.end())
-    return true;
-  auto [Id, Place] = Source->second;
-  return Table[Id].Is == Object::Kind::Local ||
-         read(S, Id, Place.Offset, Place.Size, Read->has(IsPointer),
-              Place.Key) == Read;
 }
 
 /// The fields that were read and have no cell, with what they hold now.
@@ -441,6 +430,17 @@ void Heap::havoc(Memory &S, const Target &T, Value Size, Loss Lost,
   Bytes.Numbers = Binding;
   if (Lost == Loss::Everything || !Bytes.Pointers)
     Bytes.Pointers = Binding;
+}
+
+SmallVector<Cell> Heap::cellsIn(const Memory &S, const Target &From,
+                                Value Size) {
+  SmallVector<Cell> Found;
+  if (const Contents *Bytes = S.Objects.find(From.Object))
+    for (const Cell &C : Bytes->Cells)
+      if (!C.Fill && (!Size || !areDisjoint(S, {C.Offset, A.number(C.Size)},
+                                            {cellOffset(From), Size})))
+        Found.push_back(C);
+  return Found;
 }
 
 SmallVector<Target> Heap::beyond(const Memory &S, const Target &From,

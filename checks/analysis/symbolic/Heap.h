@@ -45,39 +45,60 @@ public:
   Value read(const Memory &S, ObjectId Id, Value Offset, uint32_t Size,
              bool Pointer, FieldKey Key = 0);
   void write(Memory &S, ObjectId Id, Cell New);
-  /// Copies \p Size bytes with their values. Returns the cells that it wrote.
-  llvm::SmallVector<Cell> move(Memory &S, const Target &To, const Target &From,
-                               uint32_t Size);
+  /// Copies \p Size bytes with their values.
+  void move(Memory &S, const Target &To, const Target &From, uint32_t Size);
   enum class Loss { Numbers, Everything };
   /// Makes bytes unknown, or with \p ToZero zero.
   void havoc(Memory &S, const Target &T, Value Size, Loss Lost,
              bool ToZero = false);
 
-  /// The same for unknown code. \p Kept gives what a cell of those bytes holds
-  /// afterwards, or null if that is unknown.
+  /// The same for unknown code. \p Kept gives what
+  /// a cell of those bytes holds afterwards, or
+  /// null if that is unknown.
   void havocExcept(Memory &S, const Target &T, Value Size, Loss Lost,
                    llvm::function_ref<Value(const Cell &)> Kept);
 
-  /// Notes that a field was read. Such a field keeps its value through a havoc
-  /// that spares it, even if no cell holds it.
+  /// Notes that a field was read. Such a field
+  /// keeps its value through a havoc that spares
+  /// it, even if no cell holds it.
   void noteRead(ObjectId Id, Cell Place, bool Pointer);
-  /// Whether \p S still holds \p Read, a value that some load took from a
-  /// default binding.
-  bool stillHolds(const Memory &S, Value Read);
+  /// The object and the cell from which a load
+  /// took \p Read, or null.
+  const std::pair<ObjectId, Cell> *sourceOf(Value Read) const {
+    auto Known = Sources.find(Read);
+    return Known == Sources.end() ? nullptr : &Known->second;
+  }
+  /// Notes that some path stores to this field.
+  void noteStore(ObjectId Id, Value Offset) { Stored.insert({Id, Offset}); }
+  /// Whether \p Read came from a field that some
+  /// path stores to.
+  bool isOverwritten(Value Read) const {
+    const auto *Source = sourceOf(Read);
+    return Source && Stored.contains({Source->first, Source->second.Offset});
+  }
 
   bool areDisjoint(const Memory &S, Extent X, Extent Y);
-  /// The values of its closed binders that bring \p Pattern to \p Offset.
+  /// The values of its closed binders that bring
+  /// \p Pattern to \p Offset.
   std::optional<Substitution> match(Value Pattern, Value Offset);
-  /// From now on \p Binder stands for all of \p Values.
+  /// From now on \p Binder stands for all of \p
+  /// Values.
   void close(Value Binder, Range Values) { Closed[Binder] = Values; }
 
-  /// What the pointers in the \p Size bytes at \p From lead to, at any depth.
+  /// The cells, other than fills, that may lie in
+  /// the \p Size bytes at \p From.
+  llvm::SmallVector<Cell> cellsIn(const Memory &S, const Target &From,
+                                  Value Size);
+  /// What the pointers in the \p Size bytes at \p
+  /// From lead to, at any depth.
   llvm::SmallVector<Target> beyond(const Memory &S, const Target &From,
                                    Value Size);
-  /// Visits the targets of \p Pointer, each before what lies beyond it.
+  /// Visits the targets of \p Pointer, each before
+  /// what lies beyond it.
   void forEachReachable(const Memory &S, Value Pointer,
                         llvm::function_ref<void(const Target &)> Visit);
-  /// Whether any object that \p IsLive holds the address of \p Id.
+  /// Whether any object that \p IsLive holds the
+  /// address of \p Id.
   bool isReferenced(const Memory &S, ObjectId Id,
                     llvm::function_ref<bool(ObjectId)> IsLive);
 
@@ -99,9 +120,12 @@ private:
   llvm::DenseMap<const Atom *, ObjectId> SymbolicRegions;
   llvm::DenseMap<Value, Range> Closed;
   llvm::DenseMap<ObjectId, llvm::SmallVector<Read, 2>> Reads;
-  /// Where each value of a default binding was first read.
+  /// Where each value of a default binding was
+  /// first read.
   llvm::DenseMap<Value, std::pair<ObjectId, Cell>> Sources;
-  /// The contents of the objects as they are before anything is done to them.
+  llvm::DenseSet<std::pair<ObjectId, Value>> Stored;
+  /// The contents of the objects as they are
+  /// before anything is done to them.
   SharedMap<Contents> Initially;
 };
 

@@ -1,7 +1,7 @@
 // The records of an analysis as text, for `--dump-facts` and the tests.
 
-#ifndef XFER_CHECKS_ANALYSIS_CUDA_FACTSPRINTER_H
-#define XFER_CHECKS_ANALYSIS_CUDA_FACTSPRINTER_H
+#ifndef XFER_CHECKS_ANALYSIS_STARTS_FACTSPRINTER_H
+#define XFER_CHECKS_ANALYSIS_STARTS_FACTSPRINTER_H
 
 #include "checks/analysis/cuda/Facts.h"
 #include "llvm/Support/raw_ostream.h"

@@ -1,7 +1,7 @@
 // A site prints as `file:line`, followed by `<line` for each call that led
 // there.
 
-#include "checks/analysis/cuda/FactsPrinter.h"
+#include "checks/analysis/starts/FactsPrinter.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -85,7 +85,7 @@ private:
 static void print(const Copy &C, raw_ostream &Out) {
   constexpr StringLiteral Ways[] = {"on the host", "upload", "download",
                                     "between device buffers"};
-  Line(Out, "copy", C)
+  Line(Out, "copy", C.At)
       .add(C.Way ? Ways[static_cast<size_t>(*C.Way)] : "any direction")
       .buffer("to", C.To)
       .buffer("from", C.From)
@@ -116,37 +116,37 @@ static void print(const Records &Start, raw_ostream &Out) {
   for (const Copy &C : Start.Copies)
     print(C, Out);
   for (const StagedCopy &S : Start.StagedCopies)
-    Line(Out, "staged", *S.Up)
-        .site("downloaded at", S.Down->Where)
+    Line(Out, "staged", S.Up->At)
+        .site("downloaded at", S.Down->At.Where)
         .devices(S.Devices)
         .flag("peer access denied", S.PeerAccessDenied)
         .flag("examined", S.Examined);
   for (const Registration &R : Start.Registrations)
-    Line(Out, "register", R)
+    Line(Out, "register", R.At)
         .buffer("of", R.Memory)
         .amount(R.Bytes, "bytes")
         .flag("untouched", R.Untouched)
         .site("filled in parallel at", R.ParallelFill)
         .loops(R.Loops);
   for (const Churn &C : Start.Churns)
-    Line(Out, "churn", C)
+    Line(Out, "churn", C.At)
         .amount(C.Bytes, "bytes")
         .flag("size varies", C.SizeVaries)
         .loops(C.Repeats)
         .site(C.Lingers ? "released in the next iteration at" : "released at",
               C.Release.Where);
   for (const Release &R : Start.Releases)
-    Line(Out, "release", R)
+    Line(Out, "release", R.At)
         .buffer("of", R.Memory)
         .site("still registered at", R.Registered);
   for (const Race &R : Start.Races)
-    Line(Out, "race", R.Where).site("with", R.With->Where);
+    Line(Out, "race", R.Where).site("with", R.With->At.Where);
   for (const DeviceWait &W : Start.DeviceWaits)
-    Line(Out, "device-wait", W).loops(W.Loops);
+    Line(Out, "device-wait", W.At).loops(W.Loops);
   for (const Pinning &P : Start.Pinnings)
-    Line(Out, "pinning", P)
+    Line(Out, "pinning", P.At)
         .amount(P.Bytes, "bytes")
-        .site("only for", P.OnlyCopy ? P.OnlyCopy->Where : nullptr)
+        .site("only for", P.OnlyCopy ? P.OnlyCopy->At.Where : nullptr)
         .flag("shared", P.Shared);
 }
 

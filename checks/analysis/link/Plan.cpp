@@ -1,0 +1,90 @@
+// The weight of a function is the number of instructions that the interpreter
+// runs for one call of it, with the callees that it follows.
+
+#include "checks/analysis/link/Plan.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace xfer::analysis {
+
+static double knob(const char *N, double D) {
+  const char *V = getenv(N);
+  return V ? atof(V) : D;
+}
+/// A function up to this weight is always followed.
+static const double TinyWeight = knob("K_TINY", 150);
+/// One that may affect an operand is followed up to this weight, or if all its
+/// calls together stay within the limit for its kind.
+static const double SmallWeight = knob("K_SMALL", 1500);
+static const double RelevantTotal = knob("K_REL", 100'000),
+                    HostTotal = knob("K_HOST", 10'000);
+/// A loop's body is run for the first iteration, and for a guess or two.
+constexpr double PassesOfLoop = 2.5;
+constexpr double WeightOfSummary = 20;
+
+/// Calls \p Visit with each instruction, and how often one call runs it.
+static void
+forEachRun(const ir::Function &Body,
+           function_ref<void(const ir::Instruction &, double Runs)> Visit) {
+  SmallVector<std::pair<uint32_t, double>> Open{{UINT32_MAX, 1}};
+  auto Next = Body.Loops.begin();
+  for (auto [Index, Block] : enumerate(Body.Blocks)) {
+    while (Open.back().first <= Index)
+      Open.pop_back();
+    if (Next != Body.Loops.end() && Next->Header == Index)
+      Open.emplace_back(Next++->End, Open.back().second * PassesOfLoop);
+    for (const ir::Instruction &I : Block.Instructions)
+      Visit(I, Open.back().second);
+  }
+}
+
+Plan::Plan(const Program &Code, const CallGraph &Calls, const Summaries &Does,
+           unsigned Effort)
+    : Choices(Code.Entities.size(), Follow::Never) {
+  std::vector<double> Runs(Choices.size()), Weights(Choices.size());
+  for (const Entity &Caller : Code.Entities)
+    if (Caller.Body)
+      forEachRun(*Caller.Body, [&](const ir::Instruction &I, double Times) {
+        if (I.Code != ir::Op::Call)
+          return;
+        ArrayRef<EntityId> Callees = Calls.calleesOf(Caller, I);
+        for (EntityId Callee : Callees)
+          Runs[Callee] += Times / Callees.size();
+      });
+
+  auto Choose = [&](EntityId Id) {
+    double Weight = Weights[Id] / Effort,
+           Total = Weight * std::max(Runs[Id], 1.0);
+    bool IsRelevant = Does[Id].may(Effect::Relevant);
+    if (Weight <= TinyWeight)
+      return Follow::Always;
+    if (Weight > SmallWeight &&
+        Total > (IsRelevant ? RelevantTotal : HostTotal))
+      return !IsRelevant && Weight <= RelevantTotal ? Follow::IfWatched
+                                                    : Follow::Never;
+    return IsRelevant || Does[Id].may(Effect::MovesPointers)
+               ? Follow::WithinBudget
+               : Follow::IfWatched;
+  };
+  for (ArrayRef<EntityId> Members : Calls.components())
+    for (EntityId Id : Members) {
+      const Entity &Function = Code.Entities[Id];
+      if (!Function.Body)
+        continue;
+      forEachRun(*Function.Body, [&](const ir::Instruction &I, double Times) {
+        double Weight = 1;
+        if (I.Code == ir::Op::Call) {
+          ArrayRef<EntityId> Callees = Calls.calleesOf(Function, I);
+          Weight =
+              Callees.size() == 1 && Choices[Callees[0]] > Follow::IfWatched
+                  ? Weights[Callees[0]]
+                  : WeightOfSummary;
+        }
+        Weights[Id] += Weight * Times;
+      });
+      Choices[Id] = Choose(Id);
+    }
+}
+
+} // namespace xfer::analysis

@@ -1,0 +1,156 @@
+// A start's result depends on nothing but what it read. It leaves its thread as
+// bytes, so a fresh result and a cached one take the same way from there.
+
+#include "checks/analysis/starts/Runner.h"
+#include "checks/analysis/cuda/Model.h"
+#include "checks/analysis/engine/Interpreter.h"
+#include "llvm/ADT/StableHashing.h"
+
+using namespace llvm;
+
+namespace xfer::analysis {
+
+struct Runner::Fresh {
+  StoredResult Result;
+  SmallVector<FieldKey, 0> Consulted;
+  uint64_t Steps = 0;
+};
+
+static bool registersMemory(const LinkedProgram &Code) {
+  return any_of(seq<EntityId>(1, Code.Entities.size()), [&](EntityId Id) {
+    return Code.Entities[Id].Body && Code.Does[Id].may(Effect::Registers);
+  });
+}
+
+Runner::Runner(const LinkedProgram &Code, ThreadPoolInterface *Threads,
+               ResultCache &Cache, Storage &Store, const ProgramFacts &Whole,
+               Statistics &Stats)
+    : Code(Code), Threads(Threads), Cache(Cache), Store(Store), Stats(Stats),
+      Writer(Code, Spans), Reader(Code, Spans, Store, Whole),
+      AnyRegistration(registersMemory(Code)) {}
+
+void Runner::assume(FieldSummaries Fields) {
+  Assumed = std::move(Fields);
+  FieldDigests.clear();
+}
+
+uint64_t Runner::digestOf(const Context &Arguments) {
+  return xxh3_64bits(Writer.encode(Arguments));
+}
+
+uint64_t Runner::digestOf(FieldKey Key) {
+  auto [Known, IsNew] = FieldDigests.try_emplace(Key);
+  if (IsNew)
+    Known->second = xxh3_64bits(Writer.encode(Assumed.of(Key)));
+  return Known->second;
+}
+
+uint64_t Runner::keyOf(const Start &Which) {
+  SmallVector<stable_hash> Parts{
+      Code.identityOf(Which.Function), digestOf(Which.Arguments), Code.Effort,
+      AnyRegistration, Code.Calls.callersOf(Which.Function).empty()};
+  if (Which.Function == Code.Main)
+    for (EntityId Initializer : Code.Initializers)
+      Parts.push_back(Code.identityOf(Initializer));
+  return stable_hash_combine(Parts);
+}
+
+bool Runner::stillHolds(const StoredResult &Known) {
+  return all_of(Known.Entities,
+                [&](const StoredResult::EntityInput &Input) {
+                  EntityId Id = Code.find(Input.Name);
+                  return Id && Code.Digest.of(Id, Input.Which) == Input.Digest;
+                }) &&
+         all_of(Known.Fields, [&](auto Input) {
+           return digestOf(Code.find(Input.first)) == Input.second;
+         });
+}
+
+static Outline outlineOf(Outcome &Done, const Machine &M) {
+  auto Name = [&](FieldKey Key) { return M.Code.identityOf(Key); };
+  Outline Made{.Cuts = std::move(Done.Cuts),
+               .Peers = std::move(Done.Peers),
+               .Enablings = std::move(Done.Enablings),
+               .LoopCuts = M.LoopsCut};
+  for (const auto &[Key, Held] : Done.Fields.stores())
+    Made.Stores.emplace_back(Name(Key), Held);
+  for (auto [From, To] : Done.Fields.flows())
+    Made.Flows.emplace_back(Name(From), Name(To));
+  for (auto [First, Second] : Done.Fields.aliases())
+    Made.Aliases.emplace_back(Name(First), Name(Second));
+  return Made;
+}
+
+Runner::Fresh Runner::interpret(const Start &Which, const Probe *Watch) const {
+  Machine M(Code, Which.Function);
+  Premises Given{Which.Arguments, Assumed, AnyRegistration};
+  Model Cuda(M, Given);
+  Interpreter(M, Watch).run();
+  Outcome Done = Cuda.finish();
+
+  SpanIndex OwnSpans;
+  RecordWriter Bytes(Code, OwnSpans, &M.Sites);
+  Fresh Made{.Consulted = std::move(Done.Consulted), .Steps = M.A.Effort};
+  Made.Result.Outline = Bytes.encode(outlineOf(Done, M));
+  Made.Result.Records = Bytes.encode(Done.Found);
+  for (auto [Id, Bits] : M.Read)
+    Made.Result.Entities.push_back(
+        {Code.identityOf(Id), Aspect(Bits), Code.Digest.of(Id, Aspect(Bits))});
+  if (getenv("K_TRACE"))
+    errs() << (Twine("START ") + Twine(M.A.Effort) + " " +
+               Code.Entities[Which.Function].name() +
+               " ctx=" + Twine(Which.Arguments.size()) +
+               " phase=" + Twine(!Assumed.stores().empty()) + " rel=" +
+               Twine(Code.Does[Which.Function].may(Effect::Relevant)) + "\n")
+                  .str();
+  return Made;
+}
+
+void Runner::show(const Start &Which, const Probe &Watch) const {
+  interpret(Which, &Watch);
+}
+
+void Runner::run(ArrayRef<Start *> Starts) {
+  auto UnitOf = [&](const Start *Each) -> const ir::Module & {
+    return *Code.Entities[Each->Function].Home->Code;
+  };
+  std::vector<std::pair<Start *, Fresh>> Missing;
+  for (Start *Each : Starts) {
+    Each->Result =
+        Cache.find(UnitOf(Each), keyOf(*Each), [&](const StoredResult &Known) {
+          return stillHolds(Known);
+        });
+    if (!Each->Result)
+      Missing.emplace_back(Each, Fresh());
+  }
+  Stats.Starts += Missing.size();
+  Stats.ReusedStarts += Starts.size() - Missing.size();
+
+  std::optional<ThreadPoolTaskGroup> Tasks;
+  if (Threads && Missing.size() > 1)
+    Tasks.emplace(*Threads);
+  for (auto &Job : Missing) {
+    auto Work = [this, &Job] { Job.second = interpret(*Job.first, nullptr); };
+    Tasks ? void(Tasks->async(Work)) : Work();
+  }
+  Tasks.reset();
+
+  for (auto &[Each, Made] : Missing) {
+    Stats.Steps += Made.Steps;
+    Made.Result.Key = keyOf(*Each);
+    for (FieldKey Key : Made.Consulted)
+      Made.Result.Fields.emplace_back(Code.identityOf(Key), digestOf(Key));
+    Each->Result = std::make_shared<StoredResult>(std::move(Made.Result));
+    Cache.add(UnitOf(Each), Each->Result);
+  }
+  for (Start *Each : Starts) {
+    Store.Texts.emplace_back(Each->Result, &Each->Result->Outline);
+    Each->Known = Reader.decode<Outline>(Each->Result->Outline);
+  }
+}
+
+Records Runner::recordsOf(const Start &Which, const Site *Root) {
+  return Reader.decode<Records>(Which.Result->Records, Root);
+}
+
+} // namespace xfer::analysis

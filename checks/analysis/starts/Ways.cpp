@@ -1,0 +1,124 @@
+// A search for ways goes up from a start until it meets a loop that matters.
+
+#include "checks/analysis/starts/Ways.h"
+
+using namespace llvm;
+
+namespace xfer::analysis {
+
+/// The loops that are told for one start.
+constexpr size_t MostWays = 32;
+
+static bool isOfCallers(const Recurrence &Repeat) {
+  return Repeat.In->Is == Loop::Kind::Callers;
+}
+
+Ways::Ways(const Exploration &Explored, Runner &Starter, Storage &Store)
+    : Starter(Starter), Store(Store) {
+  for (const Start &Caller : Explored.starts())
+    for (const Cut &Call : Caller.Known.Cuts)
+      if (const Start *Callee = Explored.startFor(Call);
+          Callee && !Call.Loops.empty())
+        Callers[Callee].emplace_back(&Caller, &Call);
+}
+
+/// \p Where, which lies under the call \p From, as it is under \p To.
+const Site *Ways::move(const Site *Where, const Site *From, const Site *To) {
+  if (Where == From || !Where || From == To)
+    return Where == From ? To : Where;
+  Site Moved = *Where;
+  Moved.Caller = move(Where->Caller, From, To);
+  return Store.Sites.intern(Moved);
+}
+
+ArrayRef<Ways::Way> Ways::to(const Start &Which) {
+  auto [Entry, IsNew] = Known.try_emplace(&Which);
+  if (!IsNew)
+    return Entry->second;
+  std::vector<Way> Found;
+  auto Add = [&](Way New) {
+    // The calls of one loop statement are one way.
+    auto IsSame = [&](const Way &Old) {
+      const Site *First = Old.Loops.front().In->Where,
+                 *Second = New.Loops.front().In->Where;
+      return First->Owner == Second->Owner && First->Span == Second->Span;
+    };
+    if (Found.size() < MostWays && none_of(Found, IsSame))
+      Found.push_back(std::move(New));
+  };
+  auto Calls = Callers.lookup(&Which);
+  for (auto [Caller, Call] : Calls)
+    if (Recurrences Own(Call->Loops.begin(), find_if(Call->Loops, isOfCallers));
+        any_of(Own, std::mem_fn(&Recurrence::isSubstantial)))
+      Add({Call->Where, std::move(Own), Call->SameObject});
+
+  // A loop's first iteration has a record of its own, with none of its loops.
+  DenseSet<const Site *> InLoops(
+      from_range, map_range(Found, [](const Way &W) { return W.Root; }));
+  for (auto [Caller, Call] : Calls)
+    if (isOfCallers(Call->Loops.front()) && !InLoops.contains(Call->Where))
+      for (const Way &Outer : to(*Caller))
+        Add({move(Call->Where, nullptr, Outer.Root), Outer.Loops,
+             Outer.SameObject && Call->SameObject});
+  return Entry->second = std::move(Found);
+}
+
+void Ways::addCallers(Recurrences &Loops, const Way *Best) {
+  if (Loops.empty() || !isOfCallers(Loops.back()))
+    return;
+  Loops.pop_back();
+  if (Best)
+    append_range(Loops, Best->Loops);
+}
+
+/// What each call allocates and frees is churn of each loop that makes the
+/// call, unless a loop of the start's own repeats it already.
+void Ways::addCallers(std::deque<Churn> &Churns, const Site *Root,
+                      ArrayRef<Way> All) {
+  std::deque<Churn> Own = std::exchange(Churns, {});
+  DenseSet<const Site *> Repeated;
+  for (const Churn &Each : Own)
+    if (!isOfCallers(Each.Repeats)) {
+      Churns.push_back(Each);
+      if (Each.Repeats.isSubstantial())
+        Repeated.insert(Each.At.Where);
+    }
+  for (Churn &Each : Own) {
+    if (!isOfCallers(Each.Repeats) || !Repeated.insert(Each.At.Where).second)
+      continue;
+    for (const Way &By : All)
+      for (const Recurrence &Repeat : By.Loops) {
+        if (Each.Lingers && !By.SameObject)
+          continue;
+        Churn &New = Churns.emplace_back(Each);
+        New.Repeats = Repeat;
+        for (Call *Part : {&New.At, &New.Release})
+          Part->Where = move(Part->Where, Root, By.Root);
+      }
+  }
+}
+
+Records Ways::recordsOf(const Start &Which) {
+  ArrayRef<Way> All = to(Which);
+  const Way *Best = All.empty()
+                        ? nullptr
+                        : &*max_element(All, [](const Way &X, const Way &Y) {
+                            return X.Loops.size() < Y.Loops.size();
+                          });
+  const Site *Root = Best                      ? Best->Root
+                     : Which.Arguments.empty() ? nullptr
+                                               : Which.From->Where;
+  size_t FirstCopy = Store.Copies.size();
+  Records Found = Starter.recordsOf(Which, Root);
+  for (Copy &Each :
+       concat<Copy>(Found.Copies, drop_begin(Store.Copies, FirstCopy)))
+    addCallers(Each.Loops, Best);
+  for (Registration &Each : Found.Registrations)
+    addCallers(Each.Loops, Best);
+  for (DeviceWait &Each : Found.DeviceWaits)
+    addCallers(Each.Loops, Best);
+  addCallers(Found.Churns, Root, All);
+  return Found;
+}
+
+} // namespace xfer::analysis
