@@ -36,17 +36,6 @@ void Model::notify(const Event &What) {
     Loops.close();
 }
 
-bool Model::watches(const Summary &Callee, ArrayRef<Value> Arguments) {
-  if (!Streams.isInUse(std::nullopt) && !Pins.awaitsAnyUse())
-    return false;
-  bool Found = !Callee.Globals.empty();
-  for (Value Argument : Arguments)
-    H.forEachReachable(*M.Now, Argument, [&](const Target &T) {
-      Found = Found || Streams.isInUse(T.Object) || Pins.awaitsUse(T.Object);
-    });
-  return Found;
-}
-
 Outcome Model::finish() {
   Outcome Out{.Found = {.Function = M.entity(M.Start).name(),
                         .Copies = Copies.take(),

@@ -17,7 +17,9 @@ public:
                 llvm::ArrayRef<Value> Operands) override;
   void notify(const Event &What) override;
 
-  bool watches(const Summary &Callee, llvm::ArrayRef<Value> Arguments) override;
+  bool watches(std::optional<ObjectId> Id) const override {
+    return Streams.isInUse(Id) || Pins.awaitsUse(Id);
+  }
 
   Outcome finish();
 

@@ -166,6 +166,12 @@ void Origins::on(const event::Allocate &E) {
                    .MostBytes = amount(E.Size).AtMost});
 }
 
+void Origins::on(const event::Release &E) {
+  for (const Target &T : E.Freed.Targets)
+    if (H[T.Object].Key)
+      FieldReleases.insert({E.Record.At.Where, H[T.Object].Key});
+}
+
 void Origins::on(const event::Resize &E) {
   ObjectId Id = E.Data.Object;
   Provenance &Known = (*this)[Id];
@@ -208,6 +214,19 @@ void Origins::on(const event::UnknownCall &E) {
     UnseenCalls.push_back({E.Began, A.now(), E.Callee->name()});
 }
 
+/// Whether some path ends with the object in that field.
+bool Origins::isStillIn(FieldKey Key, ObjectId Id) {
+  bool Found = false;
+  if (M.Now)
+    M.Now->Objects.forEach([&](ObjectId, const Contents &Bytes) {
+      for (const Cell &C : Bytes.Cells)
+        if (C.Key == Key)
+          for (const Target &T : M.resolve(C.Content).Targets)
+            Found |= T.Object == Id;
+    });
+  return Found;
+}
+
 void Origins::publish(Outcome &Out,
                       function_ref<const Site *(ObjectId)> RegistrationOf) {
   for (ObjectId Id = 0; Id < H.size(); ++Id) {
@@ -216,6 +235,15 @@ void Origins::publish(Outcome &Out,
     if (H[Id].Key && Known.uses() != Provenance())
       Observed.add(H[Id].Key, Known.uses());
   }
+  auto IsBorrowed = [&](ObjectId Id) {
+    return !(*this)[Id].Exists && M.Code.Calls.callersOf(M.Start).empty() &&
+           is_contained(M.Arguments, H[Id].Base);
+  };
+  DenseSet<FieldKey> Borrowing;
+  for (auto [Key, Id] : FieldStores)
+    if (IsBorrowed(Id))
+      Borrowing.insert(Key);
+
   DenseMap<ObjectId, FieldKey> FirstField;
   for (auto [Key, Id] : FieldStores) {
     Provenance &Known = (*this)[Id];
@@ -223,13 +251,16 @@ void Origins::publish(Outcome &Out,
     if (M.Now)
       Known.Registration = RegistrationOf(Id);
     Observed.add(Key, Known.uses());
+    Provenance Stored = Known;
+    Stored.IsRegrown = FieldReleases.contains({H[Id].Origin, Key});
     if (H[Id].Is == Object::Kind::Symbolic && H[Id].Key)
       Observed.addFlow(H[Id].Key, Key);
-    else if (!Known.Exists && M.Code.Calls.callersOf(M.Start).empty() &&
-             is_contained(M.Arguments, H[Id].Base))
+    else if (IsBorrowed(Id))
       Observed.add(Key, {.MayBeBorrowed = true});
+    else if (!Known.Exists || (Borrowing.contains(Key) && !isStillIn(Key, Id)))
+      Observed.add(Key, Provenance::unknown());
     else
-      Observed.add(Key, Known.Exists ? Known : Provenance::unknown());
+      Observed.add(Key, Stored);
   }
   Out.Fields = std::move(Observed);
   Out.Consulted = Consulted.takeVector();

@@ -40,6 +40,7 @@ public:
 
   void on(const event::Declare &E);
   void on(const event::Allocate &E);
+  void on(const event::Release &E);
   void on(const event::Resize &E);
   void on(const event::Access &E);
   void on(const event::StoreField &E);
@@ -54,6 +55,7 @@ public:
 
 private:
   void learn(ObjectId Id, const Provenance &More);
+  bool isStillIn(FieldKey Key, ObjectId Id);
   bool areDistinct(const Target &First, const Target &Second, Doubt Reading);
 
   Machine &M;
@@ -73,6 +75,8 @@ private:
   std::vector<UnseenCall> UnseenCalls;
   llvm::SetVector<std::pair<FieldKey, ObjectId>> FieldStores;
   llvm::SetVector<FieldKey> Consulted;
+  /// The calls that release what a field holds.
+  llvm::DenseSet<std::pair<const Site *, FieldKey>> FieldReleases;
 };
 
 } // namespace xfer::analysis

@@ -33,9 +33,15 @@ void Provenance::join(const Provenance &Other) {
   bool Public = Published || Other.Published;
   bool Borrowed = MayBeBorrowed || Other.MayBeBorrowed;
   bool Used = MayBeUsedByHost || Other.MayBeUsedByHost;
-  if (!Exists && Other.Exists) {
+  if (Exists && Other.Exists && IsRegrown != Other.IsRegrown &&
+      Memory != Other.Memory) {
+    if (IsRegrown)
+      *this = Other;
+    MostBytes.reset();
+  } else if (!Exists && Other.Exists) {
     *this = Other;
   } else if (Other.Exists) {
+    IsRegrown &= Other.IsRegrown;
     keepIfEqual(Lives, Other.Lives);
     keepIfEqual(Memory, Other.Memory);
     keepIfEqual(Device, Other.Device);

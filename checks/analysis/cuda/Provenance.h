@@ -41,6 +41,9 @@ struct Provenance {
   bool Published = false;
   /// A caller outside the run may also lend it memory of its own.
   bool MayBeBorrowed = false;
+  /// It is what `realloc` makes of the field's own buffer, so the other stores
+  /// tell what the field is meant to hold.
+  bool IsRegrown = false;
 
   static Provenance unknown() { return {.Exists = true}; }
   void join(const Provenance &Other);

@@ -204,7 +204,7 @@ void Registrations::on(const event::Escape &E) {
     noteStray(Stray::OfRegion);
   if (H[Id].IsOpaque)
     return;
-  if (has(E.Uses, Use::Keeps) || E.Call.HasBody)
+  if (has(E.Uses, Use::Keeps | Use::Lends) || E.Call.HasBody)
     for (const Target &Token : tokensOf(Id).Targets)
       Lives.noteSharing(Token.Object);
   if (Registers) {

@@ -48,9 +48,10 @@ public:
   /// Some registrations may have ended, and there is no telling which.
   void doubtAll();
 
-  /// Whether the next use of this object is of interest.
-  bool awaitsUse(ObjectId Id) const { return Unused.contains(Id); }
-  bool awaitsAnyUse() const { return !Unused.empty(); }
+  /// Whether the next use of this object, or with none any, is of interest.
+  bool awaitsUse(std::optional<ObjectId> Id) const {
+    return Id ? Unused.contains(*Id) : !Unused.empty();
+  }
 
   void on(const event::Allocate &E);
   void on(const event::Resize &E);

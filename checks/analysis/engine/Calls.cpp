@@ -64,12 +64,30 @@ Value Calls::callIndirect(const ir::Instruction &I, Arguments Given) {
   return nullptr;
 }
 
+bool Calls::usesWatched(const Summary &Callee, Arguments Given) {
+  if (!M.Properties->watches(std::nullopt))
+    return false;
+  bool Found = false;
+  auto Search = [&](Value Pointer, Reach Which) {
+    if (!Found && has(Callee.useOf(Which | Which << Roots),
+                      Use::Reads | Use::WritesNumbers | Use::WritesPointers))
+      M.H.forEachReachable(*M.Now, Pointer, [&](const Target &T) {
+        Found = Found || M.Properties->watches(T.Object);
+      });
+  };
+  for (auto [Index, Argument] : enumerate(Given))
+    Search(Argument, reachOf(rootOf(Index), Depth::Itself));
+  for (auto [Id, Storage] : Names.namedBy(Callee))
+    Search(M.H[Storage].Base, reachOf(GlobalRoot, Depth::Itself));
+  return Found;
+}
+
 std::optional<CutReason> Calls::reasonToCut(EntityId Id, Arguments Given) {
   if (is_contained(Runner.stack(), Id))
     return CutReason::Recursion;
   Plan::Follow When = M.Code.Follows[Id];
   if (When == Plan::Follow::IfWatched && !Others.isStarting() &&
-      !M.Properties->watches(M.summary(Id), Given))
+      !usesWatched(M.summary(Id), Given))
     return CutReason::Irrelevant;
   if (When == Plan::Follow::Never || Runner.stack().size() >= DeepestCall ||
       M.hasSpent(When == Plan::Follow::Always ? MostBudgets : 1))

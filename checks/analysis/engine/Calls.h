@@ -12,7 +12,7 @@ class Interpreter;
 class Calls {
 public:
   Calls(Machine &M, Interpreter &Runner, Variables &Names, Threads &Others)
-      : M(M), A(M.A), Runner(Runner), Others(Others),
+      : M(M), A(M.A), Runner(Runner), Names(Names), Others(Others),
         Unknown(M, Names, Others) {}
 
   Value call(const ir::Instruction &I, Value Callee,
@@ -27,6 +27,7 @@ private:
                    Arguments Given);
   Value callIndirect(const ir::Instruction &I, Arguments Given);
   Value callFunction(const ir::Instruction &I, EntityId Id, Arguments Given);
+  bool usesWatched(const Summary &Callee, Arguments Given);
   std::optional<CutReason> reasonToCut(EntityId Id, Arguments Given);
   Value follow(const ir::Instruction &I, EntityId Id, Arguments Given);
   void cut(const ir::Instruction &I, EntityId Id, CutReason Why,
@@ -36,6 +37,7 @@ private:
   Machine &M;
   Algebra &A;
   Interpreter &Runner;
+  Variables &Names;
   Threads &Others;
   Havoc Unknown;
 };

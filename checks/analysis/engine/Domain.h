@@ -164,9 +164,8 @@ public:
   virtual Value execute(const ir::Instruction &I,
                         llvm::ArrayRef<Value> Operands) = 0;
   virtual void notify(const Event &What) = 0;
-  /// Whether it matters just how an irrelevant callee uses what it can reach.
-  virtual bool watches(const Summary &Callee,
-                       llvm::ArrayRef<Value> Arguments) = 0;
+  /// Whether it matters just how the host uses this object, or with none any.
+  virtual bool watches(std::optional<ObjectId> Id) const = 0;
 };
 
 } // namespace xfer::analysis

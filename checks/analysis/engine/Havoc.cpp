@@ -39,7 +39,7 @@ Value Havoc::spare(const event::UnknownCall &Call, ObjectId Holder,
 
 void Havoc::use(const event::UnknownCall &Call, const Target &T, Value Size,
                 Use Uses, bool IsArgument) {
-  H[T.Object].Escaped |= has(Uses, Use::Keeps);
+  H[T.Object].Escaped |= has(Uses, Use::Keeps | Use::Lends);
   M.notify(event::Escape{Call, T, Uses, IsArgument});
   bool Writes = has(Uses, Use::WritesNumbers | Use::WritesPointers);
   if (H[T.Object].IsOpaque || !(Writes || has(Uses, Use::Reads)))
@@ -82,7 +82,8 @@ void Havoc::reachGlobals(const event::UnknownCall &Call) {
   Use Beyond = Call.Does.useOf(reachOf(GlobalRoot, Depth::Beyond));
   constexpr Use Writes =
       Use::WritesNumbers | Use::WritesPointers | Use::Overwrites;
-  for (auto [Id, Storage] : Names.disturb(Call.Does)) {
+  Names.disturb(Call.Does);
+  for (auto [Id, Storage] : Names.namedBy(Call.Does)) {
     // It may also write a global through a pointer that another one holds.
     bool IsWritten = Call.Does.Stores.test(Id);
     reach(Call, H[Storage].Base, nullptr, IsWritten ? Itself : Itself & ~Writes,

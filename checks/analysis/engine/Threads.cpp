@@ -62,7 +62,7 @@ void Threads::meetAt(ArrayRef<Value> Signal) {
   A.Effort += Shared.size();
   for (Value Pointer : concat<const Value>(Signal, Shared))
     M.H.forEachReachable(*M.Now, Pointer, Expose);
-  for (auto [Id, Storage] : Names.disturb({.Globals = SharedGlobals}))
+  for (auto [Id, Storage] : Names.namedBy({.Globals = SharedGlobals}))
     M.H.forEachReachable(*M.Now, M.H[Storage].Base, Expose);
   M.notify(event::Signal{});
 }

@@ -112,9 +112,7 @@ void Variables::initializeConstant(EntityId Id, ObjectId Storage) {
 }
 
 SmallVector<std::pair<EntityId, ObjectId>>
-Variables::disturb(const Summary &Callee) {
-  if (M.startsAtMain())
-    Disturbed |= Callee.Stores;
+Variables::namedBy(const Summary &Callee) {
   SmallVector<std::pair<EntityId, ObjectId>> Found;
   for (EntityId Id : Named &Callee.Globals)
     Found.emplace_back(Id, Globals[Id]);

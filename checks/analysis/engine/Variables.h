@@ -46,11 +46,15 @@ public:
 
   /// Notes that the path uses this object, which may be a global.
   void noteUse(ObjectId Id);
-  /// These give the globals so far that a callee can name, and that code
-  /// outside the run can. Of those that are named later, the written ones start
-  /// unknown.
+  /// The globals so far that a callee can name.
   llvm::SmallVector<std::pair<EntityId, ObjectId>>
-  disturb(const Summary &Callee);
+  namedBy(const Summary &Callee);
+  /// Of those that are named later, the ones that it writes start unknown.
+  void disturb(const Summary &Callee) {
+    if (M.startsAtMain())
+      Disturbed |= Callee.Stores;
+  }
+  /// Does both for code outside the run.
   llvm::SmallVector<ObjectId> expose();
 
 private:

@@ -42,7 +42,8 @@ forEachRun(const ir::Function &Body,
 Plan::Plan(const Program &Code, const CallGraph &Calls, const Summaries &Does,
            unsigned Effort)
     : Choices(Code.Entities.size(), Follow::Never) {
-  std::vector<double> Runs(Choices.size()), Weights(Choices.size());
+  std::vector<double> Runs(Choices.size()), Weights(Choices.size()),
+      WeightsIfWatched(Choices.size());
   for (const Entity &Caller : Code.Entities)
     if (Caller.Body)
       forEachRun(*Caller.Body, [&](const ir::Instruction &I, double Times) {
@@ -57,15 +58,17 @@ Plan::Plan(const Program &Code, const CallGraph &Calls, const Summaries &Does,
     double Weight = Weights[Id] / Effort,
            Total = Weight * std::max(Runs[Id], 1.0);
     bool IsRelevant = Does[Id].may(Effect::Relevant);
+    Follow AtMost = WeightsIfWatched[Id] / Effort <= RelevantTotal
+                        ? Follow::IfWatched
+                        : Follow::Never;
     if (Weight <= TinyWeight)
       return Follow::Always;
     if (Weight > SmallWeight &&
         Total > (IsRelevant ? RelevantTotal : HostTotal))
-      return !IsRelevant && Weight <= RelevantTotal ? Follow::IfWatched
-                                                    : Follow::Never;
+      return IsRelevant ? Follow::Never : AtMost;
     return IsRelevant || Does[Id].may(Effect::MovesPointers)
                ? Follow::WithinBudget
-               : Follow::IfWatched;
+               : AtMost;
   };
   for (ArrayRef<EntityId> Members : Calls.components())
     for (EntityId Id : Members) {
@@ -73,15 +76,17 @@ Plan::Plan(const Program &Code, const CallGraph &Calls, const Summaries &Does,
       if (!Function.Body)
         continue;
       forEachRun(*Function.Body, [&](const ir::Instruction &I, double Times) {
-        double Weight = 1;
-        if (I.Code == ir::Op::Call) {
-          ArrayRef<EntityId> Callees = Calls.calleesOf(Function, I);
-          Weight =
-              Callees.size() == 1 && Choices[Callees[0]] > Follow::IfWatched
-                  ? Weights[Callees[0]]
-                  : WeightOfSummary;
-        }
-        Weights[Id] += Weight * Times;
+        ArrayRef<EntityId> Callees;
+        if (I.Code == ir::Op::Call)
+          Callees = Calls.calleesOf(Function, I);
+        auto Add = [&](std::vector<double> &Into, Follow From) {
+          bool IsFollowed = Callees.size() == 1 && Choices[Callees[0]] >= From;
+          Into[Id] += Times * (IsFollowed               ? Into[Callees[0]]
+                               : I.Code == ir::Op::Call ? WeightOfSummary
+                                                        : 1);
+        };
+        Add(Weights, Follow::WithinBudget);
+        Add(WeightsIfWatched, Follow::IfWatched);
       });
       Choices[Id] = Choose(Id);
     }

@@ -54,8 +54,10 @@ static Summary withoutBody(ir::Symbol::Kind Is, ir::Behavior May) {
   using ir::Behavior;
   bool IsUnseen = Is == ir::Symbol::Kind::Function;
   bool IsGpuLibrary = Is == ir::Symbol::Kind::GpuLibraryFunction;
-  Use Uses = Use::Reads | Use::WritesNumbers | Use::Overwrites | Use::Keeps |
-             Use::Returns;
+  Use Uses = Use::Reads | Use::WritesNumbers | Use::Overwrites | Use::Returns |
+             (IsUnseen || has(May, Behavior::Inserts | Behavior::Reorders)
+                  ? Use::Keeps
+                  : Use::Lends);
   if (IsUnseen || has(May, Behavior::Reorders))
     Uses |= Use::WritesPointers;
   if (has(May, Behavior::Registers | Behavior::InspectsPointer))

@@ -32,9 +32,11 @@ enum class Use : uint16_t {
   Transfers = 1 << 8,
   /// It returns the object's address.
   Returns = 1 << 9,
-  LLVM_MARK_AS_BITMASK_ENUM(Returns)
+  /// A library gets the object's address, and may keep it to itself.
+  Lends = 1 << 10,
+  LLVM_MARK_AS_BITMASK_ENUM(Lends)
 };
-constexpr unsigned UseBits = 10;
+constexpr unsigned UseBits = 11;
 
 /// What a call may do, whatever it is given.
 enum class Effect : uint16_t {
