@@ -1,6 +1,7 @@
 add_library(xfer-link STATIC
   CallGraph.cpp
   Digests.cpp
+  LinkedProgram.cpp
   Linker.cpp
   Plan.cpp
   Program.cpp

@@ -10,16 +10,21 @@ namespace xfer::analysis {
 struct LinkedProgram : Program {
   LinkedProgram(const ModuleList &Members, unsigned Effort)
       : Program(Members), Effort(Effort), Calls(*this), Does(*this, Calls),
-        Follows(*this, Calls, Does, Effort),
         Digest(*this, Calls, Does, Follows) {}
 
   /// The factor on all limits of the analysis.
   const unsigned Effort;
   const CallGraph Calls;
   const Summaries Does;
-  const Plan Follows;
+  /// `link` sets it.
+  Plan Follows;
   const Digests Digest;
 };
+
+/// Links programs that share code. They get one plan for that code, and agree
+/// on which of its variables are written, so that its starts serve them all.
+std::vector<std::unique_ptr<LinkedProgram>>
+link(llvm::ArrayRef<ModuleList> Programs, unsigned Effort);
 
 } // namespace xfer::analysis
 

@@ -109,7 +109,7 @@ private:
   }
 
   /// A module that nothing needs joins the one program that starts in its
-  /// folder or above it.
+  /// folder or above it, or else the first that has a module which it needs.
   Draft &homeOf(const ir::Module &Unit) {
     SmallVector<Draft *, 2> Homes;
     for (Draft &Program : Drafts) {
@@ -117,8 +117,14 @@ private:
       if (nearness(Start, Unit).first == nearness(Start, Start).first)
         Homes.push_back(&Program);
     }
-    return Homes.size() == 1 && Homes[0]->accepts(Unit) ? *Homes[0]
-                                                        : Drafts.emplace_back();
+    if (Homes.size() == 1 && Homes[0]->accepts(Unit))
+      return *Homes[0];
+    for (StringRef Name : names(Unit, false))
+      if (const ir::Module *Needed = definerOf(Name, Unit, Draft()))
+        for (Draft &Program : Drafts)
+          if (is_contained(Program.Members, Needed) && Program.accepts(Unit))
+            return Program;
+    return Drafts.emplace_back();
   }
 
   ModuleList Modules;

@@ -39,11 +39,8 @@ forEachRun(const ir::Function &Body,
   }
 }
 
-Plan::Plan(const Program &Code, const CallGraph &Calls, const Summaries &Does,
-           unsigned Effort)
-    : Choices(Code.Entities.size(), Follow::Never) {
-  std::vector<double> Runs(Choices.size()), Weights(Choices.size()),
-      WeightsIfWatched(Choices.size());
+std::vector<double> countRuns(const Program &Code, const CallGraph &Calls) {
+  std::vector<double> Runs(Code.Entities.size());
   for (const Entity &Caller : Code.Entities)
     if (Caller.Body)
       forEachRun(*Caller.Body, [&](const ir::Instruction &I, double Times) {
@@ -53,7 +50,13 @@ Plan::Plan(const Program &Code, const CallGraph &Calls, const Summaries &Does,
         for (EntityId Callee : Callees)
           Runs[Callee] += Times / Callees.size();
       });
+  return Runs;
+}
 
+Plan::Plan(const Program &Code, const CallGraph &Calls, const Summaries &Does,
+           ArrayRef<double> Runs, unsigned Effort)
+    : Choices(Code.Entities.size(), Follow::Never) {
+  std::vector<double> Weights(Choices.size()), WeightsIfWatched(Choices.size());
   auto Choose = [&](EntityId Id) {
     double Weight = Weights[Id] / Effort,
            Total = Weight * std::max(Runs[Id], 1.0);

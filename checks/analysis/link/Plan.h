@@ -9,6 +9,9 @@
 
 namespace xfer::analysis {
 
+/// How often each function is called, if each caller is run once.
+std::vector<double> countRuns(const Program &Code, const CallGraph &Calls);
+
 class Plan {
 public:
   enum class Follow : uint8_t {
@@ -21,9 +24,10 @@ public:
     Always,
   };
 
+  Plan() = default;
   /// \p Effort multiplies all limits.
   Plan(const Program &Code, const CallGraph &Calls, const Summaries &Does,
-       unsigned Effort);
+       llvm::ArrayRef<double> Runs, unsigned Effort);
 
   Follow operator[](EntityId Function) const { return Choices[Function]; }
 

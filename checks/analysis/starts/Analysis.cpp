@@ -59,6 +59,19 @@ static void summariseProgram(const LinkedProgram &Code,
   }
 }
 
+/// What `main` and the initialisers mention, at any depth.
+static BitVector reachedFromMain(const LinkedProgram &Code) {
+  BitVector Reached(Code.Entities.size());
+  SmallVector<EntityId> Next(Code.Initializers.begin(),
+                             Code.Initializers.end());
+  for (Next.push_back(Code.Main); !Next.empty();)
+    if (EntityId Id = Next.pop_back_val(); !Reached[Id]) {
+      Reached.set(Id);
+      append_range(Next, Code.Entities[Id].Uses);
+    }
+  return Reached;
+}
+
 static void analyseProgram(const LinkedProgram &Code, Runner &Starter,
                            ProgramFacts &Whole, const Options &Opts,
                            Facts &Out) {
@@ -69,11 +82,19 @@ static void analyseProgram(const LinkedProgram &Code, Runner &Starter,
   Second.startAll(First.releasers());
   summariseProgram(Code, Second, Whole);
 
+  // Code that `main` does not reach has callers that are not in the run.
+  BitVector InProgram = reachedFromMain(Code);
+  ProgramFacts &Library = Out.Stores.back()->Programs.emplace_back(Whole);
+  Library.NothingPins = false;
+
   Ways Callers(Second, Starter, *Out.Stores.back());
   for (const Start &Each : Second.starts()) {
     if (Opts.Watch)
       Starter.show(Each, *Opts.Watch);
     Out.Starts.push_back(Callers.recordsOf(Each));
+    if (!InProgram[Each.Function])
+      for (Copy &Record : Out.Starts.back().Copies)
+        Record.Program = &Library;
     Out.Stats.LoopCuts += Each.Known.LoopCuts;
     for (const Cut &Call : Each.Known.Cuts) {
       Out.Stats.RecursionCuts += Call.Why == CutReason::Recursion;
@@ -91,9 +112,8 @@ static Facts analyseCluster(ArrayRef<ModuleList> Programs,
   Facts Out;
   Storage &Store = *Out.Stores.emplace_back(std::make_unique<Storage>());
   ResultCache Cache(Opts.Store);
-  for (const ModuleList &Members : Programs) {
-    const LinkedProgram &Code = *Out.Programs.emplace_back(
-        std::make_unique<LinkedProgram>(Members, Opts.Effort));
+  for (auto &Linked : link(Programs, Opts.Effort)) {
+    const LinkedProgram &Code = *Out.Programs.emplace_back(std::move(Linked));
     ProgramFacts &Whole = Store.Programs.emplace_back();
     Runner Starter(Code, Threads, Cache, Store, Whole, Out.Stats);
     analyseProgram(Code, Starter, Whole, Opts, Out);
