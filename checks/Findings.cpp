@@ -242,10 +242,11 @@ std::vector<Finding> Findings::finish(StringRef Check) && {
                Caller && (W->Origin || W->Statement->InMacro) &&
                !isUnder(W->Origin, Caller))
         Other = {Caller->place(), "it also happens by way of this call"};
-      if (Other.Where.isValid() && OtherWays < MostOtherWays &&
-          none_of(
-              Result.Notes,
-              [&](const Note &Old) { return Old.Where == Other.Where; })) {
+      if (Other.Where.isValid() &&
+          (Other.Where == W->Flagged.Where->place() ||
+           OtherWays < MostOtherWays) &&
+          none_of(Result.Notes,
+                  [&](const Note &Old) { return Old.Where == Other.Where; })) {
         Result.Notes.push_back(std::move(Other));
         ++OtherWays;
       }

@@ -30,6 +30,13 @@ static Direction rightWay(const Copy &C) {
   return static_cast<Direction>(!C.To.isOnHost() + 2 * !C.From.isOnHost());
 }
 
+/// Memory that fits either side may be meant to serve as both.
+static bool crossesOntoItself(const Copy &C) {
+  return C.OntoItself && C.Stated == C.Way && C.crossesBus() &&
+         C.To.Lives == Residence::Unknown &&
+         C.To.Unknown.Why == Ignorance::Kind::Field;
+}
+
 void checkWrongDirection(const Facts &Program, const Settings &,
                          Findings &Out) {
   for (const Copy *C : Program.all(&Records::Copies)) {
@@ -40,6 +47,16 @@ void checkWrongDirection(const Facts &Program, const Settings &,
                      contradicts(C->To, Stated & 1);
     bool BadSource = !ir::hasTrait(C->At.Name, ir::Trait::FromSymbol) &&
                      contradicts(C->From, Stated & 2);
+    if (crossesOntoItself(*C)) {
+      Out.warn(C->At, "this copy is declared as " + Ways[Stated] +
+                          ", but its source and its destination are the same "
+                          "buffer, so it fails or moves nothing")
+          .copy(*C)
+          .highIf(true)
+          .advise("pass the host's buffer for one side, and the device's for "
+                  "the other");
+      continue;
+    }
     if (Stated >= std::size(Ways) || (!BadTarget && !BadSource)) {
       Out.approve(C->At);
       continue;

@@ -181,6 +181,8 @@ struct Copy {
   bool Async = false, Captured = false;
   /// It is on the legacy default stream.
   bool Legacy = false;
+  /// Its two sides have the same address.
+  bool OntoItself = false;
   /// It names its two devices, as cudaMemcpyPeer does.
   bool NamesDevices = false;
   Relation Devices = Relation::Unclear;

@@ -226,6 +226,7 @@ void Model::copy(const ir::Instruction &I, ArrayRef<Value> Operands) {
   if (auto Most =
           Known.amount(Size, E.isDownload() ? E.From.At : E.To.At).AtMost)
     Record.Bytes.AtMost = std::min(*Most, Record.Bytes.AtMost.value_or(*Most));
+  Record.OntoItself = E.To.Pointer == E.From.Pointer && E.To.At.isKnown();
   Record.Async = I.has(ir::Async);
   Record.Captured = Streams.isCapturing();
   Record.Legacy = E.Stream == A.Zero;

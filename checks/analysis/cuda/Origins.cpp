@@ -16,8 +16,9 @@ const Provenance &Origins::consult(ObjectId Id) {
   Provenance &Known = (*this)[Id];
   if (!H[Id].Key || !Completed.insert(Id).second)
     return Known;
-  Consulted.insert(H[Id].Key);
-  Provenance Agreed = Assumed.of(H[Id].Key);
+  FieldInFile Source{H[Id].Key, H[Id].LoadedIn};
+  Consulted.insert(Source);
+  Provenance Agreed = Assumed.of(Source);
   // The stores tell more than the type of a container does.
   if (H[Id].Is == Object::Kind::Symbolic && Agreed.Published &&
       (Agreed.Lives != Residence::Unknown || !Known.Exists))
@@ -187,7 +188,7 @@ void Origins::on(const event::Resize &E) {
   if (H[Id].Is == Object::Kind::Heap)
     learn(Id, Grown);
   else if (H[Id].Key)
-    Observed.add(H[Id].Key, Grown);
+    Observed.addStore({H[Id].Key, M.file()}, Grown);
 }
 
 void Origins::on(const event::Access &E) {
@@ -196,12 +197,13 @@ void Origins::on(const event::Access &E) {
 }
 
 void Origins::on(const event::StoreField &E) {
+  FieldInFile Where{E.Key, M.file()};
   if (!E.Stored.Targets.empty() && !E.IsLocal)
-    Observed.add(E.Key, {.Published = true});
+    Observed.addStore(Where, {.Published = true});
   if (E.Stored.MayBeOther)
-    Observed.add(E.Key, Provenance::unknown());
+    Observed.addStore(Where, Provenance::unknown());
   for (const Target &T : E.Stored.Targets)
-    FieldStores.insert({E.Key, T.Object});
+    FieldStores.insert({Where, T.Object});
 }
 
 void Origins::on(const event::Escape &E) {
@@ -240,12 +242,13 @@ void Origins::publish(Outcome &Out,
            is_contained(M.Arguments, H[Id].Base);
   };
   DenseSet<FieldKey> Borrowing;
-  for (auto [Key, Id] : FieldStores)
+  for (auto [Where, Id] : FieldStores)
     if (IsBorrowed(Id))
-      Borrowing.insert(Key);
+      Borrowing.insert(Where.first);
 
   DenseMap<ObjectId, FieldKey> FirstField;
-  for (auto [Key, Id] : FieldStores) {
+  for (auto [Where, Id] : FieldStores) {
+    FieldKey Key = Where.first;
     Provenance &Known = (*this)[Id];
     Observed.addAlias(FirstField.try_emplace(Id, Key).first->second, Key);
     if (M.Now)
@@ -253,14 +256,17 @@ void Origins::publish(Outcome &Out,
     Observed.add(Key, Known.uses());
     Provenance Stored = Known;
     Stored.IsRegrown = FieldReleases.contains({H[Id].Origin, Key});
-    if (H[Id].Is == Object::Kind::Symbolic && H[Id].Key)
+    if (H[Id].Is == Object::Kind::Symbolic && H[Id].Key) {
       Observed.addFlow(H[Id].Key, Key);
-    else if (IsBorrowed(Id))
-      Observed.add(Key, {.MayBeBorrowed = true});
-    else if (!Known.Exists || (Borrowing.contains(Key) && !isStillIn(Key, Id)))
-      Observed.add(Key, Provenance::unknown());
-    else
-      Observed.add(Key, Stored);
+      if (H[Id].Key != Key)
+        Observed.addLocally(Where, Provenance::unknown());
+    } else if (IsBorrowed(Id)) {
+      Observed.addStore(Where, {.MayBeBorrowed = true});
+    } else {
+      bool IsReplaced = Borrowing.contains(Key) && !isStillIn(Key, Id);
+      Observed.addStore(
+          Where, Known.Exists && !IsReplaced ? Stored : Provenance::unknown());
+    }
   }
   Out.Fields = std::move(Observed);
   Out.Consulted = Consulted.takeVector();

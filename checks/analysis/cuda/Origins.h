@@ -73,8 +73,8 @@ private:
     std::string_view Name;
   };
   std::vector<UnseenCall> UnseenCalls;
-  llvm::SetVector<std::pair<FieldKey, ObjectId>> FieldStores;
-  llvm::SetVector<FieldKey> Consulted;
+  llvm::SetVector<std::pair<FieldInFile, ObjectId>> FieldStores;
+  llvm::SetVector<FieldInFile> Consulted;
   /// The calls that release what a field holds.
   llvm::DenseSet<std::pair<const Site *, FieldKey>> FieldReleases;
 };

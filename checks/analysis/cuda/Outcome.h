@@ -41,7 +41,7 @@ struct Outcome {
   std::deque<Cut> Cuts;
   /// What it stored in fields, and the fields on which its records depend.
   FieldSummaries Fields;
-  llvm::SmallVector<FieldKey, 0> Consulted;
+  llvm::SmallVector<FieldInFile, 0> Consulted;
   PeerAccess Peers;
   /// The calls that enable peer access, and that some path has reached.
   llvm::SmallVector<const Site *, 0> Enablings;

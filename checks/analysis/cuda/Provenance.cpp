@@ -62,6 +62,14 @@ void Provenance::join(const Provenance &Other) {
   MayBeBorrowed = Borrowed;
 }
 
+Provenance FieldSummaries::of(FieldInFile Where) const {
+  Provenance Whole = of(Where.first), Here = Local.lookup(Where);
+  if (Whole.Lives != Residence::Unknown || Here.Lives == Residence::Unknown)
+    return Whole;
+  Here.join(Whole.uses());
+  return Here;
+}
+
 void FieldSummaries::settle() {
   for (bool Changed = true; Changed;) {
     Changed = false;

@@ -1,5 +1,6 @@
 // Where the object is unknown, a pointer field is taken to hold what all the
-// stores to that field in the program agree on.
+// stores to that field in the program agree on, or else those in the file that
+// reads it. So other code, which uses the struct in another way, hides nothing.
 
 #ifndef XFER_CHECKS_ANALYSIS_CUDA_PROVENANCE_H
 #define XFER_CHECKS_ANALYSIS_CUDA_PROVENANCE_H
@@ -57,11 +58,21 @@ struct Provenance {
   friend bool operator==(const Provenance &, const Provenance &) = default;
 };
 
+/// A field, as the functions of one `Entity::File` use it.
+using FieldInFile = std::pair<FieldKey, uint64_t>;
+
 class FieldSummaries {
 public:
   using Link = std::pair<FieldKey, FieldKey>;
 
   void add(FieldKey Key, const Provenance &Seen) { Known[Key].join(Seen); }
+  void addStore(FieldInFile Where, const Provenance &Seen) {
+    add(Where.first, Seen);
+    addLocally(Where, Seen);
+  }
+  void addLocally(FieldInFile Where, const Provenance &Seen) {
+    Local[Where].join(Seen);
+  }
   /// What \p From holds is also stored in \p To.
   void addFlow(FieldKey From, FieldKey To) {
     if (From != To)
@@ -77,7 +88,11 @@ public:
   void settle();
 
   Provenance of(FieldKey Key) const { return Known.lookup(Key); }
+  Provenance of(FieldInFile Where) const;
   const llvm::MapVector<FieldKey, Provenance> &stores() const { return Known; }
+  const llvm::MapVector<FieldInFile, Provenance> &localStores() const {
+    return Local;
+  }
   llvm::ArrayRef<Link> flows() const { return Flows.getArrayRef(); }
   llvm::ArrayRef<Link> aliases() const { return Aliases.getArrayRef(); }
   /// Adds the fields that flow into or out of those in \p Keys, or alias them.
@@ -85,6 +100,7 @@ public:
 
 private:
   llvm::MapVector<FieldKey, Provenance> Known;
+  llvm::MapVector<FieldInFile, Provenance> Local;
   llvm::SetVector<Link> Flows, Aliases;
 };
 

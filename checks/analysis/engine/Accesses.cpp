@@ -59,8 +59,10 @@ Value Accesses::load(const ir::Instruction &I) {
   Names.setFieldAt(Result, elementsOf(Key));
   for (const Target &T : M.resolve(Result).Targets)
     if (Object &Info = H[T.Object];
-        Info.Is == Object::Kind::Symbolic && !Info.Key)
+        Info.Is == Object::Kind::Symbolic && !Info.Key) {
       Info.Key = Key;
+      Info.LoadedIn = M.file();
+    }
   return Result;
 }
 

@@ -88,6 +88,7 @@ public:
   Pointee resolve(Value Pointer) { return H.resolve(*Now, Pointer); }
   void notify(const Event &What) const { Properties->notify(What); }
 
+  uint64_t file() const { return Code.Entities[Top->Id].File; }
   const Site *site(ir::SpanId Span);
   const Site *site(const ir::Instruction &I);
   /// Null if \p I has no result.

@@ -57,7 +57,7 @@ uint64_t Digests::ofDeclaration(EntityId Id) const {
 uint64_t Digests::ofBody(EntityId Id) const {
   const Entity &Self = Code.Entities[Id];
   const ir::Module &Unit = *Self.Home->Code;
-  SmallVector<stable_hash, 256> Words{Unit.PerThreadStream};
+  SmallVector<stable_hash, 256> Words{Unit.PerThreadStream, Self.File};
   auto Text = [&](ir::StringId Name) {
     return Name ? xxh3_64bits(Unit.Strings[Name]) : 0;
   };

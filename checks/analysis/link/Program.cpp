@@ -91,6 +91,9 @@ void Program::scan(EntityId Id) {
     return;
 
   forEachInstruction(*Self.Body, [&](const ir::Instruction &I) {
+    if (!Self.File && I.Where)
+      Self.File =
+          xxh3_64bits(Unit.Code->Strings[Unit.Code->Spans[I.Where].File]);
     if (I.Code == ir::Op::Field && I.Name) {
       FieldKey &Key = Unit.Fields[I.Name];
       if (StringRef Name = Unit.Code->Strings[I.Name]; !Key) {

@@ -32,6 +32,9 @@ struct Entity {
   /// The entities that its body or its table mentions.
   std::vector<EntityId> Uses;
 
+  /// Stands for the source file that holds its body.
+  uint64_t File = 0;
+
   /// Another function calls it by name.
   bool Called = false;
   bool AddressTaken = false;

@@ -52,8 +52,10 @@ void Exploration::takeIn(const Start &Done) {
   for (const StoredResult::EntityInput &Input : Done.Result->Entities)
     if (Input.Which == Aspect::Body)
       Entered.set(Code.find(Input.Name));
-  for (Identity Field : make_first_range(Done.Result->Fields))
-    Consulted.insert(Code.find(Field));
+  for (const StoredResult::FieldInput &Input : Done.Result->Fields)
+    Consulted.insert(Code.find(Input.Name));
+  for (const auto &[Field, File, Held] : Done.Known.LocalStores)
+    Observed.addLocally({Code.find(Field), File}, Held);
   for (const auto &[Field, Held] : Done.Known.Stores)
     Observed.add(Code.find(Field), Held);
   for (auto [From, To] : Done.Known.Flows)
@@ -170,11 +172,19 @@ FieldSummaries Exploration::summariseFields() {
       Observed.add(Key, {.MayBeUsedByHost = true});
   Observed.settle();
   FieldSummaries Complete;
+  DenseSet<FieldKey> KnownLocally;
+  for (const auto &[Where, Held] : Observed.localStores())
+    if (Held.Lives != Residence::Unknown && Keys.contains(Where.first)) {
+      Complete.addLocally(Where, Held);
+      KnownLocally.insert(Where.first);
+    }
   for (FieldKey Key : Keys)
     if (Provenance Held = Observed.of(Key); Held.MayBeRegistered ||
                                             Held.Lives != Residence::Unknown ||
                                             Held.Memory != Allocator::Unknown)
       Complete.add(Key, Held);
+    else if (KnownLocally.contains(Key))
+      Complete.add(Key, Held.uses());
   return Complete;
 }
 

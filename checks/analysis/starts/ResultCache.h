@@ -27,11 +27,16 @@ struct StoredResult {
     uint64_t Digest;
   };
 
+  struct FieldInput {
+    Identity Name;
+    uint64_t File, Digest;
+  };
+
   /// Stands for the function and all that it is given.
   uint64_t Key = 0;
   std::vector<EntityInput> Entities;
-  /// The fields that it consulted, each with the digest of its summary.
-  std::vector<std::pair<Identity, uint64_t>> Fields;
+  /// The fields that it consulted.
+  std::vector<FieldInput> Fields;
   /// What the other starts need of it, and its records.
   std::string Outline, Records;
 };

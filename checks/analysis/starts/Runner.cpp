@@ -12,7 +12,7 @@ namespace xfer::analysis {
 
 struct Runner::Fresh {
   StoredResult Result;
-  SmallVector<FieldKey, 0> Consulted;
+  SmallVector<FieldInFile, 0> Consulted;
   uint64_t Steps = 0;
 };
 
@@ -38,10 +38,10 @@ uint64_t Runner::digestOf(const Context &Arguments) {
   return xxh3_64bits(Writer.encode(Arguments));
 }
 
-uint64_t Runner::digestOf(FieldKey Key) {
-  auto [Known, IsNew] = FieldDigests.try_emplace(Key);
+uint64_t Runner::digestOf(FieldInFile Field) {
+  auto [Known, IsNew] = FieldDigests.try_emplace(Field);
   if (IsNew)
-    Known->second = xxh3_64bits(Writer.encode(Assumed.of(Key)));
+    Known->second = xxh3_64bits(Writer.encode(Assumed.of(Field)));
   return Known->second;
 }
 
@@ -61,8 +61,8 @@ bool Runner::stillHolds(const StoredResult &Known) {
                   EntityId Id = Code.find(Input.Name);
                   return Id && Code.Digest.of(Id, Input.Which) == Input.Digest;
                 }) &&
-         all_of(Known.Fields, [&](auto Input) {
-           return digestOf(Code.find(Input.first)) == Input.second;
+         all_of(Known.Fields, [&](const StoredResult::FieldInput &Input) {
+           return digestOf({Code.find(Input.Name), Input.File}) == Input.Digest;
          });
 }
 
@@ -74,6 +74,8 @@ static Outline outlineOf(Outcome &Done, const Machine &M) {
                .LoopCuts = M.LoopsCut};
   for (const auto &[Key, Held] : Done.Fields.stores())
     Made.Stores.emplace_back(Name(Key), Held);
+  for (const auto &[Where, Held] : Done.Fields.localStores())
+    Made.LocalStores.emplace_back(Name(Where.first), Where.second, Held);
   for (auto [From, To] : Done.Fields.flows())
     Made.Flows.emplace_back(Name(From), Name(To));
   for (auto [First, Second] : Done.Fields.aliases())
@@ -138,8 +140,9 @@ void Runner::run(ArrayRef<Start *> Starts) {
   for (auto &[Each, Made] : Missing) {
     Stats.Steps += Made.Steps;
     Made.Result.Key = keyOf(*Each);
-    for (FieldKey Key : Made.Consulted)
-      Made.Result.Fields.emplace_back(Code.identityOf(Key), digestOf(Key));
+    for (FieldInFile Field : Made.Consulted)
+      Made.Result.Fields.push_back(
+          {Code.identityOf(Field.first), Field.second, digestOf(Field)});
     Each->Result = std::make_shared<StoredResult>(std::move(Made.Result));
     Cache.add(UnitOf(Each), Each->Result);
   }

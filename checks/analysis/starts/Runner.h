@@ -18,6 +18,8 @@ struct Outline {
 
   std::deque<Cut> Cuts;
   std::vector<std::pair<Identity, Provenance>> Stores;
+  /// By field and `Entity::File`.
+  std::vector<std::tuple<Identity, uint64_t, Provenance>> LocalStores;
   std::vector<Link> Flows, Aliases;
   PeerAccess Peers;
   llvm::SmallVector<const Site *, 0> Enablings;
@@ -56,7 +58,7 @@ private:
   struct Fresh;
 
   uint64_t keyOf(const Start &Which);
-  uint64_t digestOf(FieldKey Key);
+  uint64_t digestOf(FieldInFile Field);
   bool stillHolds(const StoredResult &Known);
   Fresh interpret(const Start &Which, const Probe *Watch) const;
 
@@ -71,7 +73,7 @@ private:
 
   bool AnyRegistration;
   FieldSummaries Assumed;
-  llvm::DenseMap<FieldKey, uint64_t> FieldDigests;
+  llvm::DenseMap<FieldInFile, uint64_t> FieldDigests;
 };
 
 } // namespace xfer::analysis

@@ -38,6 +38,8 @@ struct Object {
   uint64_t DeclaredSize = 0;
   /// The field that a symbolic region was loaded from, or a global's storage.
   FieldKey Key = 0;
+  /// The `Entity::File` of the function that loaded it.
+  uint64_t LoadedIn = 0;
   /// What a global is known to start as.
   bool StartsZeroed = false, IsConstant = false;
   Value StartsAs = nullptr;
