@@ -198,8 +198,11 @@ void Origins::on(const event::Access &E) {
 
 void Origins::on(const event::StoreField &E) {
   FieldInFile Where{E.Key, M.file()};
-  if (!E.Stored.Targets.empty() && !E.IsLocal)
-    Observed.addStore(Where, {.Published = true});
+  if (!E.Stored.Targets.empty() && E.In != Holder::Local)
+    Observed.add(E.Key, {.Published = true});
+  // A struct that carries a buffer through one call may carry any other.
+  if (!E.Stored.Targets.empty() && E.In == Holder::Lasting)
+    Observed.addLocally(Where, {.Published = true});
   if (E.Stored.MayBeOther)
     Observed.addStore(Where, Provenance::unknown());
   for (const Target &T : E.Stored.Targets)

@@ -64,7 +64,8 @@ void Provenance::join(const Provenance &Other) {
 
 Provenance FieldSummaries::of(FieldInFile Where) const {
   Provenance Whole = of(Where.first), Here = Local.lookup(Where);
-  if (Whole.Lives != Residence::Unknown || Here.Lives == Residence::Unknown)
+  if (Whole.Lives != Residence::Unknown || Here.Lives == Residence::Unknown ||
+      !Here.Published)
     return Whole;
   Here.join(Whole.uses());
   return Here;

@@ -103,7 +103,8 @@ void Accesses::notePointerStore(const Pointee &To, FieldKey Key,
   // What a variable holds is told when that leaves it, or when it ends. So a
   // value that is replaced before then does not count.
   if (Key && !(ownField(Key) && isOwnLocal(To)))
-    M.notify(event::StoreField{Key, Stored, isOwnLocal(To)});
+    M.notify(event::StoreField{
+        Key, Stored, isOwnLocal(To) ? Holder::Local : Holder::Lasting});
 }
 
 void Accesses::access(const ir::Instruction &I) {
@@ -128,7 +129,7 @@ void Accesses::move(const ir::Instruction &I) {
                  MovableSizes.contains(Size->Constant);
   for (const Target &T : From.Targets) {
     if (!isOwnLocal(To))
-      M.reportFields(*M.Now, T, Size, /*IsLocal=*/false);
+      M.reportFields(*M.Now, T, Size, Holder::Lasting);
     if (!IsExact)
       for (const Target &Lost : H.beyond(*M.Now, T, Size))
         H[Lost.Object].Escaped = true;

@@ -36,6 +36,16 @@ enum class CutReason : uint8_t {
   EndlessThread,
 };
 
+/// How far the object gets that holds a field.
+enum class Holder : uint8_t {
+  /// It is a local variable, and has stayed in its function.
+  Local,
+  /// Such a variable is passed to a callee that is not followed.
+  Lent,
+  /// It outlives the function that stores to it.
+  Lasting,
+};
+
 namespace event {
 
 /// A variable is named for the first time. \p Global is null for a local one.
@@ -66,8 +76,7 @@ struct Access {
 struct StoreField {
   FieldKey Key;
   const Pointee &Stored;
-  /// The field is part of a local variable, and has stayed there.
-  bool IsLocal;
+  Holder In;
 };
 
 /// A function with a body may run here, and is not followed.

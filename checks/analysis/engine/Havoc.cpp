@@ -13,7 +13,7 @@ static Value extentOf(Algebra &A, const ir::Operand &Argument) {
 
 /// What the cell \p C of \p Holder holds after the call, or null if that is not
 /// known.
-Value Havoc::spare(const event::UnknownCall &Call, ObjectId Holder,
+Value Havoc::spare(const event::UnknownCall &Call, ObjectId Owner,
                    const Cell &C, Use Uses) {
   const Atom *Code = C.Content->atom(Atom::Kind::Code);
   if (Code && M.entity(Code->Id).is(ir::Symbol::Kind::ClassTable))
@@ -21,7 +21,7 @@ Value Havoc::spare(const event::UnknownCall &Call, ObjectId Holder,
   if (C.Key && !has(Uses, Use::Overwrites)) {
     if (!Call.Does.Stores.test(C.Key))
       return C.Content;
-    H.noteStore(Holder, C.Offset);
+    H.noteStore(Owner, C.Offset);
     return nullptr;
   }
   if (!C.Content->has(IsPointer))
@@ -74,7 +74,8 @@ void Havoc::publish(const event::UnknownCall &Call, Value Object, Value Size) {
     return;
   for (const Target &T : M.resolve(Object).Targets)
     if (H[T.Object].Is == Object::Kind::Local)
-      M.reportFields(*M.Now, T, Size, /*IsLocal=*/false);
+      M.reportFields(*M.Now, T, Size,
+                     Call.HasBody ? Holder::Lent : Holder::Lasting);
 }
 
 void Havoc::reachGlobals(const event::UnknownCall &Call) {
@@ -112,7 +113,7 @@ void Havoc::apply(const event::UnknownCall &Call) {
     if (FieldKey Key = Names.fieldAt(Argument);
         Key && has(Itself, Use::WritesPointers) &&
         has(Itself, Use::Overwrites) && !has(Call.May, ir::Behavior::Inserts))
-      M.notify(event::StoreField{Key, {.MayBeOther = true}, /*IsLocal=*/false});
+      M.notify(event::StoreField{Key, {.MayBeOther = true}, Holder::Lasting});
     reach(Call, Argument, Size, Itself, Beyond);
   }
   if (has(Call.May, ir::Behavior::LooksUp) && !Call.Arguments.empty())

@@ -23,7 +23,7 @@ private:
              Use Itself, Use Beyond);
   void use(const event::UnknownCall &Call, const Target &T, Value Size,
            Use Uses, bool IsArgument);
-  Value spare(const event::UnknownCall &Call, ObjectId Holder, const Cell &C,
+  Value spare(const event::UnknownCall &Call, ObjectId Owner, const Cell &C,
               Use Uses);
   void reachGlobals(const event::UnknownCall &Call);
   void publish(const event::UnknownCall &Call, Value Object, Value Size);

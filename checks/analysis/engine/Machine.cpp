@@ -30,10 +30,10 @@ Value Machine::unknownResult(const ir::Instruction &I) {
 }
 
 void Machine::reportFields(const State &In, const Target &Bytes, Value Size,
-                           bool IsLocal) {
+                           Holder Is) {
   for (const Cell &C : H.cellsIn(In, Bytes, Size))
     if (C.Key && C.Content->has(IsPointer))
-      notify(event::StoreField{C.Key, H.resolve(In, C.Content), IsLocal});
+      notify(event::StoreField{C.Key, H.resolve(In, C.Content), Is});
 }
 
 void Machine::send(Edges &To, uint32_t Block, State From) {
@@ -54,7 +54,7 @@ void Machine::endScope(State &In, uint32_t First, uint32_t End) {
   for (std::optional<ObjectId> Local :
        ArrayRef(Top->Slots).slice(First, End - First))
     if (Local) {
-      reportFields(In, H.startOf(*Local), nullptr, /*IsLocal=*/true);
+      reportFields(In, H.startOf(*Local), nullptr, Holder::Local);
       Locals.push_back(*Local);
     }
   forget(In, Locals);

@@ -101,7 +101,7 @@ public:
   void send(Edges &To, uint32_t Block, State From);
   /// Tells the properties what the pointer fields in these bytes hold.
   void reportFields(const State &In, const Target &Bytes, Value Size,
-                    bool IsLocal);
+                    Holder Is);
   /// Drops what \p In knows of these variables.
   void forget(State &In, llvm::ArrayRef<ObjectId> Variables);
   /// The same for the current frame's slots from \p First up to \p End.

@@ -34,14 +34,14 @@ public:
   using Memory::Memory;
 
   template <Lattice T> PartId<T> addPart(T Initial) {
-    Parts.emplace_back(new Holder<T>(std::move(Initial)));
+    Parts.emplace_back(new PartOf<T>(std::move(Initial)));
     return {Parts.size() - 1};
   }
   template <Lattice T> const T &view(PartId<T> Id) const {
-    return static_cast<const Holder<T> &>(*Parts[Id.Index]).Held;
+    return static_cast<const PartOf<T> &>(*Parts[Id.Index]).Held;
   }
   template <Lattice T> T &edit(PartId<T> Id) {
-    return static_cast<Holder<T> &>(own(Id.Index)).Held;
+    return static_cast<PartOf<T> &>(own(Id.Index)).Held;
   }
 
   void join(const State &Other, Heap &H);
@@ -58,14 +58,14 @@ private:
     virtual void print(Printer &Out) const = 0;
   };
 
-  template <Lattice T> struct Holder final : Part {
-    explicit Holder(T Held) : Held(std::move(Held)) {}
-    Part *clone() const override { return new Holder(Held); }
+  template <Lattice T> struct PartOf final : Part {
+    explicit PartOf(T Held) : Held(std::move(Held)) {}
+    Part *clone() const override { return new PartOf(Held); }
     void join(const Part &Other, Joiner &Both) override {
-      Held.join(static_cast<const Holder &>(Other).Held, Both);
+      Held.join(static_cast<const PartOf &>(Other).Held, Both);
     }
     bool widen(const Part &Back, Widening &Guess) override {
-      return Held.widen(static_cast<const Holder &>(Back).Held, Guess);
+      return Held.widen(static_cast<const PartOf &>(Back).Held, Guess);
     }
     void print(Printer &Out) const override { Held.print(Out); }
 
