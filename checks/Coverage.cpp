@@ -161,7 +161,7 @@ Coverage coverageOf(const Facts &Program) {
       Place->Known = "the work that it waits for is followed";
   }
 
-  Coverage Result{.CutLoops = Program.Stats.LoopCuts};
+  Coverage Result;
   for (auto &[Key, Place] : Places)
     Result.Calls.push_back(conclude(std::move(Place)));
   std::map<Place, StringRef> Cuts;

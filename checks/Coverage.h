@@ -35,23 +35,20 @@ struct CoveredCall {
   std::string Wrapper;
 };
 
-/// A call that was not followed for lack of budget. Its callee is judged on its
-/// own.
-struct CutCall {
+/// For lack of budget, a call was not followed or a loop was run only once.
+struct CutPlace {
   Place Where;
+  /// Empty for a loop.
   std::string Callee;
 };
 
 struct Coverage {
   /// Both are ordered by place.
   std::vector<CoveredCall> Calls;
-  std::vector<CutCall> Cuts;
-  /// The loops of which one iteration was run, for lack of budget.
-  uint64_t CutLoops = 0;
+  std::vector<CutPlace> Cuts;
 
   size_t transfers() const;
   size_t judgedTransfers() const;
-  bool isComplete() const { return Cuts.empty() && CutLoops == 0; }
 };
 
 Coverage coverageOf(const analysis::Facts &Program);

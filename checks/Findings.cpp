@@ -38,6 +38,8 @@ Warning &Warning::repeats(const analysis::Recurrence &In) {
   if (In.AtMostHere != Count)
     Count.reset();
   Result.Parameters.Iterations = Count;
+  if (In.In->Is == analysis::Loop::Kind::Recursion)
+    return highIf(true).note(In.In->Where, "this recursive call repeats it");
   return highIf(true).note(In.In->Where, Count ? "this loop repeats it " +
                                                      Twine(*Count) + " times"
                                                : Twine("this loop repeats it"));

@@ -97,7 +97,7 @@ static ExitStatus finishRun(const Options &Opts, Session &Run,
     printStatistics(Result.Stats, errs());
   if (!Opts.Quiet && Opts.Action == Options::Task::Lint)
     printSummary(Result, errs());
-  if (Opts.RequireComplete && !Result.Understood.isComplete()) {
+  if (Opts.RequireComplete && !Result.Understood.Cuts.empty()) {
     printError("the analysis was cut short; --coverage says where, and "
                "--effort raises the budget",
                errs());

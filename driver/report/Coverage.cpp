@@ -29,15 +29,21 @@ static std::string describe(const CoveredCall &Call) {
   return Text;
 }
 
+static std::string describe(const CutPlace &Cut) {
+  std::string What =
+      Cut.Callee.empty()
+          ? "only one iteration of this loop is run"
+          : "this call of '" + Cut.Callee +
+                "' is not followed, so that function is judged on its own";
+  return What + "; --effort raises the budget";
+}
+
 std::vector<Remark> remarksOn(const Coverage &Seen) {
   std::vector<Remark> Result;
   for (const CoveredCall &Each : Seen.Calls)
     Result.push_back({Each.Where, spelling(Each.Seen), describe(Each)});
-  for (const CutCall &Each : Seen.Cuts)
-    Result.push_back({Each.Where, "cut",
-                      "this call of '" + Each.Callee +
-                          "' is not followed, so that function is judged on "
-                          "its own; --effort raises the budget"});
+  for (const CutPlace &Each : Seen.Cuts)
+    Result.push_back({Each.Where, "cut", describe(Each)});
   std::ranges::sort(Result, {}, [](const Remark &Each) {
     return std::tie(Each.Where, Each.Text);
   });

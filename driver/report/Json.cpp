@@ -120,7 +120,6 @@ void JsonWriter::writeWarning(const Warning &Each) {
 void JsonWriter::writeCoverage(const Coverage &Seen) {
   Out.attribute("transfers", Seen.transfers());
   Out.attribute("judged", Seen.judgedTransfers());
-  Out.attribute("complete", Seen.isComplete());
   Out.attributeArray("calls", [&] {
     for (const CoveredCall &Each : Seen.Calls)
       Out.object([&] {
@@ -134,13 +133,12 @@ void JsonWriter::writeCoverage(const Coverage &Seen) {
       });
   });
   Out.attributeArray("cuts", [&] {
-    for (const CutCall &Each : Seen.Cuts)
+    for (const CutPlace &Each : Seen.Cuts)
       Out.object([&] {
-        Out.attribute("callee", text(Each.Callee));
+        Out.attribute("callee", textOrNull(Each.Callee));
         Out.attributeObject("place", [&] { writePlace(Each.Where); });
       });
   });
-  Out.attribute("cut_loops", Seen.CutLoops);
 }
 
 void JsonWriter::writeReport() {

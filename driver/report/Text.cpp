@@ -213,9 +213,11 @@ void printSummary(const Report &Run, raw_ostream &Out) {
   const Coverage &Seen = Run.Understood;
   Out << "; " << Seen.judgedTransfers() << " of "
       << counted(Seen.transfers(), "transfer") << " judged";
-  Add(Seen.Cuts.size(), counted(Seen.Cuts.size(), "call") + " cut");
-  Add(Seen.CutLoops, counted(Seen.CutLoops, "loop") + " cut");
-  Out << (Seen.isComplete() ? "; nothing cut\n" : "\n");
+  Out << "; "
+      << (Seen.Cuts.empty()
+              ? "nothing cut"
+              : "cut short in " + counted(Seen.Cuts.size(), "place"))
+      << '\n';
 }
 
 void printStatistics(const RunStatistics &Stats, raw_ostream &Out) {

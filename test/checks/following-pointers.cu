@@ -224,3 +224,17 @@ struct Aligned {
   void lock() { cudaHostRegister(start, Size - 64, 0); }
   void use() { send(whole + 64); }
 };
+
+// A loop over a member array leaves the member beside it alone.
+struct Node {
+  int keys[64];
+  int isLeaf;
+};
+void neighbours(Node *node, int first, int leaf) {
+  node->isLeaf = leaf;
+  for (int i = first; i < 64; ++i)
+    node->keys[i] = 1;
+  if (!node->isLeaf)
+    // CHECK: :[[#@LINE+1]]:[[#]]: warning:
+    send(pageable());
+}

@@ -65,3 +65,20 @@ void oneStructForBothSides(Arguments onHost, size_t n) {
   cudaMalloc(&onDevice.values, n);
   cudaMemcpy(onDevice.values, onHost.values, n, cudaMemcpyHostToDevice);
 }
+
+struct Column {
+  float *values;
+  void download(float *host) { cudaMemcpy(host, values, 64, cudaMemcpyDeviceToHost); }
+};
+void ontoItself(Column &c, float *host) {
+  c.download(host);
+  // CHECK: :[[#@LINE+1]]:3: warning: this copy is declared as device to host, but its source and its destination are the same buffer
+  c.download(c.values);
+}
+
+// Managed memory may serve as both sides.
+void unified() {
+  Column c;
+  cudaMallocManaged(&c.values, 64);
+  c.download(c.values);
+}

@@ -303,8 +303,7 @@ struct Statistics {
   uint64_t Starts = 0, ReusedStarts = 0;
   /// The steps of those that were run.
   uint64_t Steps = 0;
-  /// The recursive calls, and the loops that were run only once.
-  uint64_t RecursionCuts = 0, LoopCuts = 0;
+  uint64_t RecursionCuts = 0;
 };
 
 /// Owns what the records of some programs point to.
@@ -323,7 +322,7 @@ struct Facts {
 
   /// One for each function that the analysis started from.
   std::deque<Records> Starts;
-  /// The calls that were cut for lack of budget.
+  /// The calls that were cut for lack of budget, and with no name the loops.
   std::vector<Call> Cuts;
   Statistics Stats;
   std::vector<std::unique_ptr<const LinkedProgram>> Programs;

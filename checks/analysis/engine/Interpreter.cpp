@@ -2,7 +2,6 @@
 // into one have met before it starts.
 
 #include "checks/analysis/engine/Interpreter.h"
-#include "llvm/ADT/Twine.h" // K_
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
@@ -50,12 +49,7 @@ Value Interpreter::enter(EntityId Id, ArrayRef<Value> Arguments,
   Stack.push_back(Id);
   size_t OuterThreads = M.Threads.size(), OuterBinders = A.Binders.size();
   M.send(New.Pending, 0, *std::exchange(M.Now, std::nullopt));
-  uint64_t K_E = A.Effort;
   runBlocks(0, Body.Blocks.size(), nullptr);
-  if (static bool K = getenv("K_PROF"); K && A.Effort - K_E > 2000)
-    errs() << (Twine("PROF ") + Twine(A.Effort - K_E) + " " +
-               M.Code.Entities[M.Start].name() + " " + Callee.name() + "\n")
-                  .str();
   // A team whose every path stops never reaches its end.
   M.Threads.truncate(OuterThreads);
   A.Binders.truncate(OuterBinders);

@@ -91,7 +91,8 @@ void Loops::run(const ir::Loop &L) {
 /// With no budget left, one iteration is run in which nothing is known of the
 /// variables that the loop assigns.
 Loops::Pass Loops::runOnce(const ir::Loop &L, State Start) {
-  ++M.LoopsCut;
+  if (L.Where)
+    M.LoopsCut.insert(M.site(L.Where));
   for (const ir::Block &Block :
        ArrayRef(M.Top->Body.Blocks).slice(L.Header, L.End - L.Header))
     for (const ir::Instruction &I : Block.Instructions) {

@@ -7,8 +7,7 @@ using namespace llvm;
 namespace xfer::analysis {
 
 /// In steps of Algebra::Effort. The plan keeps nearly all starts far below it.
-static const uint64_t StepBudget =
-    getenv("K_STEPS") ? atol(getenv("K_STEPS")) : 2'000'000;
+constexpr uint64_t StepBudget = 2'000'000;
 
 bool Machine::hasSpent(uint64_t Budgets) const {
   return A.Effort > Budgets * StepBudget * Code.Effort;

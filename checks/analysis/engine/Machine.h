@@ -66,7 +66,7 @@ public:
   /// What the start has read of the program, through the next three.
   llvm::SetVector<std::pair<EntityId, uint8_t>> Read;
   /// The loops that were run once, for lack of budget.
-  uint64_t LoopsCut = 0;
+  llvm::SetVector<const Site *> LoopsCut;
 
   const Entity &entity(EntityId Id) {
     Read.insert({Id, llvm::to_underlying(Aspect::Declaration)});

@@ -8,17 +8,12 @@ using namespace llvm;
 
 namespace xfer::analysis {
 
-static double knob(const char *N, double D) {
-  const char *V = getenv(N);
-  return V ? atof(V) : D;
-}
 /// A function up to this weight is always followed.
-static const double TinyWeight = knob("K_TINY", 150);
+constexpr double TinyWeight = 150;
 /// One that may affect an operand is followed up to this weight, or if all its
 /// calls together stay within the limit for its kind.
-static const double SmallWeight = knob("K_SMALL", 1500);
-static const double RelevantTotal = knob("K_REL", 100'000),
-                    HostTotal = knob("K_HOST", 10'000);
+constexpr double SmallWeight = 1500;
+constexpr double RelevantTotal = 100'000, HostTotal = 10'000;
 /// A loop's body is run for the first iteration, and for a guess or two.
 constexpr double PassesOfLoop = 2.5;
 constexpr double WeightOfSummary = 20;

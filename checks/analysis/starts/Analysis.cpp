@@ -95,7 +95,8 @@ static void analyseProgram(const LinkedProgram &Code, Runner &Starter,
     if (!InProgram[Each.Function])
       for (Copy &Record : Out.Starts.back().Copies)
         Record.Program = &Library;
-    Out.Stats.LoopCuts += Each.Known.LoopCuts;
+    for (const Site *Loop : Each.Known.CutLoops)
+      Out.Cuts.push_back({Loop});
     for (const Cut &Call : Each.Known.Cuts) {
       Out.Stats.RecursionCuts += Call.Why == CutReason::Recursion;
       if (Call.Why == CutReason::Budget && Call.Where)
@@ -166,7 +167,7 @@ Facts analyse(ArrayRef<const ir::Module *> Modules, const Options &Opts) {
     moveAll(Part.Stores, All.Stores);
     for (uint64_t Statistics::*Count :
          {&Statistics::Starts, &Statistics::ReusedStarts, &Statistics::Steps,
-          &Statistics::RecursionCuts, &Statistics::LoopCuts})
+          &Statistics::RecursionCuts})
       All.Stats.*Count += Part.Stats.*Count;
   }
   return All;

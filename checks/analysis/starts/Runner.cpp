@@ -71,7 +71,7 @@ static Outline outlineOf(Outcome &Done, const Machine &M) {
   Outline Made{.Cuts = std::move(Done.Cuts),
                .Peers = std::move(Done.Peers),
                .Enablings = std::move(Done.Enablings),
-               .LoopCuts = M.LoopsCut};
+               .CutLoops = {M.LoopsCut.begin(), M.LoopsCut.end()}};
   for (const auto &[Key, Held] : Done.Fields.stores())
     Made.Stores.emplace_back(Name(Key), Held);
   for (const auto &[Where, Held] : Done.Fields.localStores())
@@ -98,13 +98,6 @@ Runner::Fresh Runner::interpret(const Start &Which, const Probe *Watch) const {
   for (auto [Id, Bits] : M.Read)
     Made.Result.Entities.push_back(
         {Code.identityOf(Id), Aspect(Bits), Code.Digest.of(Id, Aspect(Bits))});
-  if (getenv("K_TRACE"))
-    errs() << (Twine("START ") + Twine(M.A.Effort) + " " +
-               Code.Entities[Which.Function].name() +
-               " ctx=" + Twine(Which.Arguments.size()) +
-               " phase=" + Twine(!Assumed.stores().empty()) + " rel=" +
-               Twine(Code.Does[Which.Function].may(Effect::Relevant)) + "\n")
-                  .str();
   return Made;
 }
 

@@ -22,8 +22,7 @@ struct Outline {
   std::vector<std::tuple<Identity, uint64_t, Provenance>> LocalStores;
   std::vector<Link> Flows, Aliases;
   PeerAccess Peers;
-  llvm::SmallVector<const Site *, 0> Enablings;
-  uint64_t LoopCuts;
+  llvm::SmallVector<const Site *, 0> Enablings, CutLoops;
 };
 
 struct Start {

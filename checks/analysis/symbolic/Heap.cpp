@@ -214,7 +214,11 @@ Value Heap::read(const Memory &S, ObjectId Id, Value Offset, uint32_t Size,
     }
     if (Key && C.Key && Key != C.Key)
       continue;
-    if (auto Solution = C.Family ? match(C.Offset, Offset) : std::nullopt) {
+    // An index is not checked against its bounds, so it may seem to lead from
+    // an array into the member beside it.
+    bool IsAlike = C.Fill || (C.Size == Size && (C.Key || !Key));
+    if (auto Solution =
+            C.Family && IsAlike ? match(C.Offset, Offset) : std::nullopt) {
       // The first iteration left a cell of its own only if it was special.
       if (any_of(Bytes.Cells, [&](const Cell &First) {
             return First.Offset == Offset && &First < &C &&
