@@ -50,6 +50,9 @@ enum class Effect : uint8_t {
   DestroyContext,
   EnablePeer,
   CanAccessPeer,
+  /// Asks what kind of memory `pointer` leads to. `other` receives the answer,
+  /// or with `value` the driver's attribute of that number.
+  Inspect,
   /// The host reads `from` and writes `to`.
   Access,
   /// The host fills `to` with `value`.

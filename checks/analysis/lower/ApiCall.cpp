@@ -3,6 +3,7 @@
 
 #include "checks/analysis/lower/ApiCall.h"
 #include "checks/analysis/lower/FunctionLowering.h"
+#include "checks/analysis/lower/Inspection.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -42,6 +43,8 @@ public:
 
     llvm::SaveAndRestore Macro(B.InMacro, Site.InMacro);
     Operand Result = apply();
+    if (Row.Does == Effect::Inspect)
+      return Result;
     if (Operand Unmodelled = get(Role::Other))
       F.Calls.handToLibrary({Unmodelled, F.Context.VoidPtrTy});
     if (Operand Out = get(Role::Out))
@@ -210,6 +213,9 @@ private:
       return emit(Op::EnablePeer, {device()});
     case Effect::CanAccessPeer:
       return B.compute(Op::CanAccessPeer, {});
+    case Effect::Inspect:
+      return lowerInspection(F, {get(Role::Other), pointeeOf(Role::Other)},
+                             Pointer, get(Role::Value));
     case Effect::Access:
     case Effect::Fill:
       return access();
@@ -267,20 +273,19 @@ private:
          size(), Way, stream(), get(Role::ToDevice), get(Role::FromDevice)});
   }
 
-  /// By the type that the destination has before any cast.
-  bool targetMayHoldPointers() const {
-    std::optional<unsigned> Index = Row.argumentFor(Role::To);
+  /// What an argument points to before any cast, or `void`.
+  QualType pointeeOf(Role Wanted) const {
+    std::optional<unsigned> Index = Row.argumentFor(Wanted);
     if (!Index || *Index >= Site.Arguments.size())
-      return true;
+      return F.Context.VoidTy;
     QualType Type = Site.Arguments[*Index]->IgnoreParenCasts()->getType();
-    return mayHoldPointers(Type->isPointerType() ? Type->getPointeeType()
-                                                 : Type);
+    return Type->isPointerType() ? Type->getPointeeType() : Type;
   }
 
   Operand access() {
     Operand Bytes = size(), Byte = get(Role::Value, constant(0));
     Operand Target = get(Role::To);
-    bool HoldsPointers = Target && targetMayHoldPointers();
+    bool HoldsPointers = Target && mayHoldPointers(pointeeOf(Role::To));
     if (HoldsPointers && get(Role::From)) {
       B.emit(Op::Move, {Target, get(Role::From), Bytes});
       return Target;

@@ -93,6 +93,15 @@ void Builder::branch(Operand Condition, Label IfTrue, Label IfFalse) {
   emit(Op::Branch, {Condition, target(IfTrue), target(IfFalse)});
 }
 
+// One branch would leave a condition at the target, which the analysis takes
+// for a test that the program made. Where two meet, none is left.
+void Builder::mayJump(Label Target) {
+  for (Label Next : {label(), label()}) {
+    branch(Operand::unknown(), Target, Next);
+    place(Next);
+  }
+}
+
 void Builder::when(Operand Condition, Code Then, Code Else) {
   Label IfTrue = label(), End = label(), IfFalse = Else ? label() : End;
   branch(Condition, IfTrue, IfFalse);

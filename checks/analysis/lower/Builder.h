@@ -63,6 +63,8 @@ public:
   void place(Label Block);
   void jump(Label Target);
   void branch(Operand Condition, Label IfTrue, Label IfFalse);
+  /// Jumps to \p Target or goes on, as chance has it.
+  void mayJump(Label Target);
 
   using Code = llvm::function_ref<void()>;
   void when(Operand Condition, Code Then, Code Else = nullptr);

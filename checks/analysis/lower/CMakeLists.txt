@@ -2,7 +2,11 @@ add_library(xfer-lower STATIC
   ApiCall.cpp
   Builder.cpp
   CallLowering.cpp
+  Callbacks.cpp
+  Coroutines.cpp
+  ExceptionLowering.cpp
   ExpressionLowering.cpp
+  Inspection.cpp
   LibraryModel.cpp
   MemoryLowering.cpp
   ModelRegistry.cpp
@@ -13,6 +17,7 @@ add_library(xfer-lower STATIC
   OpenMP.cpp
   Overloads.cpp
   StatementLowering.cpp
+  Throws.cpp
   Thunks.cpp
   Types.cpp
   Wrapper.cpp)

@@ -3,6 +3,7 @@
 
 #include "checks/analysis/lower/CallLowering.h"
 #include "checks/analysis/lower/ApiCall.h"
+#include "checks/analysis/lower/Callbacks.h"
 #include "checks/analysis/lower/FunctionLowering.h"
 #include "checks/analysis/lower/Names.h"
 #include "checks/analysis/lower/Overloads.h"
@@ -45,13 +46,17 @@ Operand CallLowering::call(const CallExpr &Call, Operand Into) {
   if (!Callee) {
     if (isa<CXXPseudoDestructorExpr>(Call.getCallee()->IgnoreParens()))
       return Operand::none();
-    Operand Target = F.Exprs.value(Call.getCallee());
+    const Expr *Pointer = Call.getCallee()->IgnoreParens();
     std::vector<Operand> Operands;
-    if (const auto *Method = dyn_cast<CXXMemberCallExpr>(&Call))
-      Operands.push_back(F.Exprs.evaluate(Method->getImplicitObjectArgument()));
+    if (const auto *Bound = dyn_cast<BinaryOperator>(Pointer);
+        Bound && Bound->isPtrMemOp() && !Bound->isGLValue()) {
+      Operands.push_back(F.Exprs.evaluate(Bound->getLHS()));
+      Pointer = Bound->getRHS();
+    }
+    Operand Target = F.Exprs.value(Pointer);
     for (const Expr *E : Given)
       Operands.push_back(argument(E));
-    return emitCall(Target, std::move(Operands), ResultType, Into);
+    return F.Exceptions.call(nullptr, Target, Operands, ResultType, Into);
   }
 
   const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
@@ -73,8 +78,10 @@ Operand CallLowering::call(const CallExpr &Call, Operand Into) {
                 .ResultType = ResultType,
                 .Result = Into,
                 .InMacro = F.InLibrary ? 0 : F.Unit.spanInMacro(Call)};
-  if (Modelled Result = modelledCall(Site))
+  if (Modelled Result = modelledCall(Site)) {
+    F.Exceptions.afterLibraryCall(*Callee);
     return *Result;
+  }
   Site.Object = Object;
   return plainCall(Site, /*Virtually=*/Method && Method->isVirtual() &&
                              !(Member && Member->hasQualifier()));
@@ -101,8 +108,9 @@ Operand CallLowering::plainCall(const CallSite &Site, bool Virtually) {
     Operands.push_back(argument(E));
 
   Operand Target = F.Unit.function(Callee, F.InLibrary);
-  if (Virtually && !Method->hasAttr<FinalAttr>() &&
-      !Method->getParent()->isEffectivelyFinal())
+  Virtually = Virtually && !Method->hasAttr<FinalAttr>() &&
+              !Method->getParent()->isEffectivelyFinal();
+  if (Virtually)
     Target = virtualCallee(Operands[0], *Site.Object->getBestDynamicClassType(),
                            *Method);
   bool IsLibrary = F.Models.isLibrary(Callee);
@@ -115,16 +123,21 @@ Operand CallLowering::plainCall(const CallSite &Site, bool Virtually) {
             .Operands = {Stream ? Operands[*Stream] : Operand::unknown()}});
 
   // A library call that gets only numbers and literals changes nothing that is
-  // tracked, so it is dropped.
+  // tracked, so it is dropped, unless it gives memory of an unknown kind.
+  bool MayAllocate =
+      isAddress(Site.ResultType) && F.Models.isUnmodelled(Callee);
   bool Inert = IsLibrary && !F.Models.isFollowed(Callee, F.InLibrary) &&
-               !IsGpuLibrary && !Site.Result && !Site.Object &&
+               !IsGpuLibrary && !MayAllocate && !Site.Result && !Site.Object &&
                llvm::none_of(Site.Arguments, [](const Expr *E) {
                  return (E->isGLValue() || !E->getType()->isArithmeticType()) &&
                         !isa<StringLiteral>(E->IgnoreParenImpCasts());
                });
-  Operand Result = Inert ? F.Exprs.unknown(Site.ResultType)
-                         : emitCall(Target, std::move(Operands),
-                                    Site.ResultType, Site.Result);
+  appendCallbacks(Site, Operands);
+  Operand Result =
+      Inert ? F.Exprs.unknown(Site.ResultType)
+            : F.Exceptions.call(Virtually && !IsLibrary ? nullptr : &Callee,
+                                Target, Operands, Site.ResultType, Site.Result);
+  F.Exceptions.afterLibraryCall(Callee);
   if (Callee.isNoReturn())
     B.emit(Op::Stop, {});
   // CUDA's calls are assumed to succeed, which leaves error paths out.
@@ -132,6 +145,26 @@ Operand CallLowering::plainCall(const CallSite &Site, bool Virtually) {
       Site.ResultType->isEnumeralType())
     return constant(0);
   return Result;
+}
+
+void CallLowering::appendCallbacks(const CallSite &Site,
+                                   std::vector<Operand> &Operands) {
+  // These behaviours speak of the last arguments.
+  constexpr ir::Behavior Positional =
+      ir::Behavior::StartsThread | ir::Behavior::LooksUp;
+  if (!F.Models.isLibrary(Site.Callee) ||
+      F.Models.isFollowed(Site.Callee, F.InLibrary))
+    return;
+  Callbacks Held(F, Site.Callee);
+  for (const Expr *E : Site.Arguments)
+    Held.addArgument(*E);
+  if (Site.Object) {
+    QualType Type = Site.Object->IgnoreParenImpCasts()->getType();
+    Held.addObject(Type->isPointerType() ? Type->getPointeeType() : Type,
+                   !Operands.front().ReadOnly);
+  }
+  if (!Held.empty() && !any(F.Models.behaviorOf(Site.Name) & Positional))
+    Held.appendTo(Operands);
 }
 
 Modelled CallLowering::modelledCall(const CallSite &Site) {
@@ -220,8 +253,12 @@ Operand CallLowering::objectOf(const CallSite &Site) {
 
 Operand CallLowering::virtualCallee(Operand Object, const CXXRecordDecl &Class,
                                     const CXXMethodDecl &Method) {
-  if (F.Models.isLibrary(Method))
-    return F.Unit.libraryCode();
+  return F.Models.isLibrary(Method) ? F.Unit.libraryCode()
+                                    : overrider(Object, Class, Method);
+}
+
+Operand CallLowering::overrider(Operand Object, const CXXRecordDecl &Class,
+                                const CXXMethodDecl &Method) {
   return B.compute(
       {.Code = Op::Method,
        .May = F.Models.behaviorOf(ModuleLowering::overriddenName(Method)),
@@ -248,7 +285,14 @@ Operand CallLowering::emitCall(Operand Callee, std::vector<Operand> Operands,
 
 void CallLowering::handToLibrary(Located Object) {
   Object.Address.Extent = sizeOf(Context, Object.Type);
-  B.emit(Op::Call, {F.Unit.libraryCode(), Object.Address});
+  std::vector<Operand> Operands{F.Unit.libraryCode(), Object.Address};
+  // A callable that is kept out of sight may be run at any time.
+  if (const CXXRecordDecl *Class = Object.Type->getAsCXXRecordDecl();
+      Class && Class->isLambda())
+    for (const FunctionDecl *Body : methodsNamed(
+             *Class, Context.DeclarationNames.getCXXOperatorName(OO_Call)))
+      Operands.push_back(F.Unit.function(*Body, F.InLibrary));
+  B.emit(Op::Call, std::move(Operands));
 }
 
 Operand CallLowering::adapt(Located Value, QualType Parameter) {
@@ -264,9 +308,11 @@ Operand CallLowering::adapt(Located Value, QualType Parameter) {
 Operand CallLowering::callWith(const FunctionDecl &Callee, Operand Object,
                                ArrayRef<Located> Values, Operand Result) {
   std::vector<Operand> Operands;
-  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Callee);
-      Method && Method->isImplicitObjectMemberFunction())
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Callee);
+  if (Method && Method->isImplicitObjectMemberFunction()) {
+    Object.Extent = sizeOf(Context, Method->getFunctionObjectParameterType());
     Operands.push_back(Object);
+  }
   for (auto [Index, Parameter] : llvm::enumerate(Callee.parameters())) {
     if (Index < Values.size())
       Operands.push_back(adapt(Values[Index], Parameter->getType()));
@@ -277,8 +323,32 @@ Operand CallLowering::callWith(const FunctionDecl &Callee, Operand Object,
     else
       Operands.push_back(B.unknownPointer());
   }
+  if (F.Models.isLibrary(Callee) && !F.Models.isFollowed(Callee, F.InLibrary)) {
+    Callbacks Held(F, Callee);
+    for (Located Value : Values)
+      Held.addObject(Value.Type, /*MayChange=*/false);
+    Held.appendTo(Operands);
+  }
   return emitCall(F.Unit.function(Callee, F.InLibrary), std::move(Operands),
                   Callee.getReturnType(), Result);
+}
+
+/// The base of \p Object that \p Method belongs to, or none if it has none.
+Operand CallLowering::baseOf(Located Object, const FunctionDecl &Method) {
+  if (Object.Type->getAsCXXRecordDecl()->Equals(Method.getDeclContext()))
+    return Object.Address;
+  for (Located Base : F.Memory.bases(Object))
+    if (Operand Found = baseOf(Base, Method))
+      return Found;
+  return Operand::none();
+}
+
+/// `this` for a pointer to a method, from an object or any pointer to one.
+Operand CallLowering::receiver(Located Value) {
+  const CXXRecordDecl *Class = Value.Type->getAsCXXRecordDecl();
+  if (!Class || !F.Models.modelOf(Value.Type))
+    return adapt(Value, Context.VoidPtrTy);
+  return B.load(Value.Address, ir::Pointer);
 }
 
 Operand CallLowering::invoke(Located Callable, ArrayRef<Located> Values,
@@ -292,7 +362,7 @@ Operand CallLowering::invoke(Located Callable, ArrayRef<Located> Values,
         *Class, Context.DeclarationNames.getCXXOperatorName(OO_Call));
     if (const FunctionDecl *Best =
             Bodies.size() == 1 ? Bodies[0] : bestFor(Bodies, Values))
-      return callWith(*Best, Callable.Address, Values, Result);
+      return callWith(*Best, baseOf(Callable, *Best), Values, Result);
   }
 
   std::vector<Operand> Operands;
@@ -303,14 +373,21 @@ Operand CallLowering::invoke(Located Callable, ArrayRef<Located> Values,
   }
   const auto *Signature = Type->getAs<FunctionProtoType>();
   if (!Signature) {
+    if (Result)
+      Operands.push_back(Result);
     for (Located Value : Values)
       Operands.push_back(Value.Address);
     Operands.push_back(Callable.Address);
+    if (const CXXRecordDecl *Class = Type->getAsCXXRecordDecl()) {
+      Callbacks Overloads(F, *Class);
+      Overloads.addObject(Type, /*MayChange=*/false);
+      Overloads.appendTo(Operands);
+    }
     return emitCall(Operand::unknown(), std::move(Operands), Context.VoidPtrTy,
                     Operand::none());
   }
   if (Callable.Type->isMemberFunctionPointerType() && !Values.empty())
-    Operands.push_back(adapt(Values.consume_front(), Context.VoidPtrTy));
+    Operands.push_back(receiver(Values.consume_front()));
   for (auto [Value, Parameter] : llvm::zip(Values, Signature->param_types()))
     Operands.push_back(adapt(Value, Parameter));
   return emitCall(Target, std::move(Operands), Signature->getReturnType(),

@@ -18,6 +18,10 @@ public:
   /// Lowers the call to a call instruction.
   Operand plainCall(const CallSite &Site, bool Virtually);
 
+  /// If \p Site calls library code that is not followed, adds the user's
+  /// functions that this may run to its \p Operands.
+  void appendCallbacks(const CallSite &Site, std::vector<Operand> &Operands);
+
   /// Evaluates \p E, and notes what a callee with no body can reach through it.
   Operand argument(const Expr *E);
   /// The address of the object that is called or constructed.
@@ -26,6 +30,9 @@ public:
   Operand adapt(Located Value, QualType Parameter);
   Operand virtualCallee(Operand Object, const clang::CXXRecordDecl &Class,
                         const clang::CXXMethodDecl &Method);
+  /// The same, even for a library's method, which is else library code.
+  Operand overrider(Operand Object, const clang::CXXRecordDecl &Class,
+                    const clang::CXXMethodDecl &Method);
   /// An aggregate is returned at \p Result, or in a temporary if that is none.
   Operand emitCall(Operand Callee, std::vector<Operand> Operands,
                    QualType ResultType, Operand Result);
@@ -42,6 +49,8 @@ public:
 
 private:
   const Expr *withoutBaseCasts(const Expr *E) const;
+  Operand baseOf(Located Object, const clang::FunctionDecl &Method);
+  Operand receiver(Located Value);
   Modelled libraryCall(CallSite Site);
 };
 

@@ -1,6 +1,7 @@
 // Constant integer expressions are folded. Floating-point values are unknown.
 
 #include "checks/analysis/lower/ExpressionLowering.h"
+#include "checks/analysis/lower/Coroutines.h"
 #include "checks/analysis/lower/FunctionLowering.h"
 #include "checks/analysis/lower/Thunks.h"
 
@@ -151,10 +152,13 @@ Operand ExpressionLowering::lower(const Expr &E, Operand Into) {
     return isa<Expr>(Last) ? lower(*llvm::cast<Expr>(Last), Into)
                            : Operand::none();
   }
-  if (isa<CXXThrowExpr>(E)) {
-    B.emit(Op::Stop, {});
+  if (const auto *Throw = dyn_cast<CXXThrowExpr>(&E)) {
+    auto Here = F.at(E.getSourceRange());
+    F.Exceptions.throwExpression(*Throw);
     return Operand::unknown();
   }
+  if (const auto *Suspension = dyn_cast<CoroutineSuspendExpr>(&E))
+    return lowerSuspension(F, *Suspension, Into);
   if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr, CXXNullPtrLiteralExpr,
           GNUNullExpr>(E) ||
       (isa<InitListExpr>(E) && !Into && E.children().empty())) {
@@ -260,6 +264,7 @@ Operand ExpressionLowering::cast(const CastExpr &Cast, Operand Into) {
   case CK_ArrayToPointerDecay:
     return address(Source);
   case CK_NullToPointer:
+  case CK_NullToMemberPointer:
     return constant(0);
   case CK_DerivedToBase:
   case CK_UncheckedDerivedToBase:
@@ -282,6 +287,7 @@ Operand ExpressionLowering::cast(const CastExpr &Cast, Operand Into) {
     return Address;
   }
   case CK_IntegralToBoolean:
+  case CK_MemberPointerToBoolean:
   case CK_PointerToBoolean: {
     Operand Number = value(Source);
     return Number.isConstant() ? constant(Number.Value != 0)
@@ -315,11 +321,26 @@ Operand ExpressionLowering::cast(const CastExpr &Cast, Operand Into) {
   }
 }
 
+/// A pointer to a method is a function's address. One to a field is its offset
+/// plus one, so that none is null.
+Operand ExpressionLowering::memberPointer(const Expr &Member) {
+  const auto *Ref = dyn_cast<DeclRefExpr>(Member.IgnoreParens());
+  const ValueDecl *D = Ref ? Ref->getDecl() : nullptr;
+  if (const auto *Method = dyn_cast_if_present<CXXMethodDecl>(D))
+    return functionAddress(F, *Method);
+  const auto *Field = dyn_cast_if_present<FieldDecl>(D);
+  if (!Field || !hasLayout(Field->getParent()))
+    return Operand::unknown();
+  return constant(
+      Context.toCharUnitsFromBits(Context.getFieldOffset(Field)).getQuantity() +
+      1);
+}
+
 Operand ExpressionLowering::unary(const UnaryOperator &Unary) {
   const Expr *Sub = Unary.getSubExpr();
   if (Unary.getOpcode() == UO_AddrOf)
-    return Unary.getType()->isMemberDataPointerType() ? Operand::unknown()
-                                                      : evaluate(Sub);
+    return Unary.getType()->isMemberPointerType() ? memberPointer(*Sub)
+                                                  : evaluate(Sub);
   if (Unary.isIncrementDecrementOp()) {
     Located Target = locate(Sub);
     auto Here = F.at(Unary.getSourceRange());
@@ -368,6 +389,8 @@ Operand ExpressionLowering::binary(const BinaryOperator &Binary, Operand Into) {
     return choose(Left, Binary, [] { return constant(1); }, Right);
   }
   Operand Right = evaluate(Binary.getRHS());
+  if (Binary.isPtrMemOp() && Binary.isGLValue())
+    return B.add(Left, B.add(Right, constant(-1)));
   if (Binary.isPtrMemOp() || Binary.getOpcode() == BO_Cmp)
     return unsupported(Binary, Into);
   if (Left.isConstant() && Right.isConstant())

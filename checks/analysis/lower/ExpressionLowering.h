@@ -51,6 +51,7 @@ private:
   Operand reference(const clang::DeclRefExpr &Ref);
   Operand member(const clang::MemberExpr &Member);
   Operand cast(const clang::CastExpr &Cast, Operand Into);
+  Operand memberPointer(const Expr &Member);
   Operand unary(const clang::UnaryOperator &Unary);
   Operand binary(const clang::BinaryOperator &Binary, Operand Into);
   Operand assign(const clang::BinaryOperator &Assignment);

@@ -6,6 +6,7 @@
 
 #include "checks/analysis/lower/CallLowering.h"
 #include "checks/analysis/lower/CleanupStack.h"
+#include "checks/analysis/lower/ExceptionLowering.h"
 #include "checks/analysis/lower/ExpressionLowering.h"
 #include "checks/analysis/lower/MemoryLowering.h"
 #include "checks/analysis/lower/ModuleLowering.h"
@@ -43,6 +44,7 @@ public:
   CallLowering Calls{*this, B, Context};
   ObjectLowering Objects{*this, B, Context};
   MemoryLowering Memory{*this, B, Context};
+  ExceptionLowering Exceptions{*this, B, Context};
   CleanupStack Cleanups{Objects};
 };
 

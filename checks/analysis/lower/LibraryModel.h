@@ -49,10 +49,20 @@ public:
                     Operand /*From*/) const {
     return false;
   }
+  /// The same from a value of another type. \p Moves says that it is an rvalue.
+  virtual bool convert(FunctionLowering &, Located /*To*/, Located /*From*/,
+                       bool /*Moves*/) const {
+    return false;
+  }
   /// Move-constructs an object. By default its words are moved, and those of
   /// the source are zeroed.
   virtual void move(FunctionLowering &F, Located To, Operand From) const;
   virtual void destroy(FunctionLowering &, Located /*Object*/) const {}
+  /// Whether `destroy` can change anything that is tracked.
+  virtual bool needsDestruction(FunctionLowering &,
+                                clang::QualType /*Class*/) const {
+    return true;
+  }
   /// Exchanges two objects, by three moves.
   void swap(FunctionLowering &F, Located First, Operand Second) const;
 
@@ -74,6 +84,16 @@ public:
   virtual Located unwrapReference(FunctionLowering &, Located Value) const {
     return Value;
   }
+  /// Whether this function throws on bad input, and not only when memory runs
+  /// out or CUDA fails.
+  virtual bool mayThrow(const clang::FunctionDecl &) const { return false; }
+  /// Whether the class holds nothing but numbers and what its template
+  /// arguments are, as a container does.
+  virtual bool holdsOnlyArguments(clang::QualType /*Class*/) const {
+    return false;
+  }
+  /// Whether the model knows only a few classes of its library.
+  virtual bool isPartial() const { return false; }
   /// The kind of memory that this allocator class gives.
   virtual Allocator memoryOf(clang::QualType /*AllocatorClass*/) const {
     return Allocator::Unknown;

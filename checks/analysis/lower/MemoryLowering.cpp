@@ -68,6 +68,11 @@ Operand MemoryLowering::load(Located From) {
   return Operand::unknown();
 }
 
+Operand MemoryLowering::decay(Located From) {
+  return From.Type->isFunctionType() || From.Type->isArrayType() ? From.Address
+                                                                 : load(From);
+}
+
 void MemoryLowering::store(Located To, Operand Value, uint16_t Flags) {
   if (const FieldDecl *Field = bitFieldAt(To.Address)) {
     Value = truncate(Value, *Field);

@@ -25,6 +25,8 @@ public:
   llvm::SmallVector<Located, 2> bases(Located Object);
 
   Operand load(Located From);
+  /// The same, but a function or an array gives its address.
+  Operand decay(Located From);
   void store(Located To, Operand Value, uint16_t Flags = 0);
   void zero(Located Object);
   /// Copies a trivially copyable object.

@@ -5,7 +5,9 @@
 #include "checks/analysis/lower/NameGuesses.h"
 #include "checks/analysis/lower/Names.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/DeclTemplate.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 using namespace clang;
 
@@ -33,7 +35,13 @@ bool ModelRegistry::isLibrary(const Decl &D) const {
   const SourceManager &SM = D.getASTContext().getSourceManager();
   SourceLocation Where = SM.getExpansionLoc(D.getLocation());
   return Where.isInvalid() || SM.isInSystemHeader(Where) ||
-         namespaceOf(D).Treatment == Sources::Opaque;
+         llvm::is_contained({Sources::Opaque, Sources::Generic},
+                            namespaceOf(D).Treatment);
+}
+
+bool ModelRegistry::parsesTemplatesOf(const Decl &D) const {
+  return llvm::is_contained({Sources::Standard, Sources::Generic},
+                            namespaceOf(D).Treatment);
 }
 
 bool ModelRegistry::canSkipBody(const Decl &D) const {
@@ -45,7 +53,7 @@ bool ModelRegistry::canSkipBody(const Decl &D) const {
        !Function->hasAttr<CUDAHostAttr>()))
     return true;
   return isLibrary(D) &&
-         !(namespaceOf(D).Treatment == Sources::Standard &&
+         !(parsesTemplatesOf(D) &&
            (Function->isTemplated() || Function->isConstexpr() ||
             Function->isImplicit() || Function->isTemplateInstantiation()));
 }
@@ -81,6 +89,60 @@ QualType ModelRegistry::elementType(QualType Type) const {
     return Type->getPointeeType();
   const LibraryModel *Model = modelOf(Type);
   return Model ? Model->elementType(Type) : QualType();
+}
+
+/// \p Seen are the classes that were met before, which need no second look.
+static bool isPlain(const ModelRegistry &Models, QualType Type,
+                    llvm::SmallPtrSetImpl<const Decl *> &Seen) {
+  const CXXRecordDecl *Class =
+      Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!Class)
+    return Type->getBaseElementTypeUnsafe()->isEnumeralType() ||
+           !mayHoldPointers(Type);
+  if (!Seen.insert(Class).second)
+    return true;
+  auto IsPlain = [&](const auto &Part) {
+    return isPlain(Models, Part.getType(), Seen);
+  };
+  if (llvm::any_of(Models.modelsAt(*Class), [&](const LibraryModel *Model) {
+        return Model->holdsOnlyArguments(Type);
+      }))
+    return llvm::all_of(typeArguments(Type), [&](QualType Argument) {
+      return isPlain(Models, Argument, Seen);
+    });
+  return hasLayout(Class) && !Class->isDynamicClass() &&
+         (!Class->hasUserDeclaredDestructor() ||
+          Class->hasTrivialDestructor()) &&
+         llvm::all_of(Class->bases(), IsPlain) &&
+         llvm::all_of(llvm::make_pointee_range(Class->fields()), IsPlain);
+}
+
+bool ModelRegistry::isPlainData(QualType Type) const {
+  llvm::SmallPtrSet<const Decl *, 8> Seen;
+  return isPlain(*this, Type, Seen);
+}
+
+bool ModelRegistry::erasesType(QualType Class) const {
+  QualType Signature = templateArgument(Class, 0);
+  return Signature.isNull()
+             ? nameOf(Class) == "any"
+             : Signature->isFunctionType() && Class.isDestructedType();
+}
+
+bool ModelRegistry::isUnmodelled(const FunctionDecl &Function) const {
+  return isLibrary(Function) &&
+         llvm::all_of(modelsAt(Function), [](const LibraryModel *Model) {
+           return Model->isPartial();
+         });
+}
+
+bool ModelRegistry::mayThrow(const FunctionDecl &Function) const {
+  if (Function.isExternC())
+    return false;
+  ArrayRef<const LibraryModel *> Own = modelsAt(Function);
+  return Own.empty() || llvm::any_of(Own, [&](const LibraryModel *Model) {
+           return Model->mayThrow(Function);
+         });
 }
 
 bool ModelRegistry::isFollowed(const FunctionDecl &Callee,

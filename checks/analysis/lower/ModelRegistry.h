@@ -17,6 +17,8 @@ enum class Sources {
   Standard,
   /// It is library code even when it is reached through `-I`.
   Opaque,
+  /// Like Opaque, but the bodies of its templates are parsed.
+  Generic,
   /// Through `-I` it is lowered like the user's code, but the library's model
   /// and API rows still apply.
   Readable,
@@ -37,6 +39,9 @@ public:
   /// Whether the parser may skip the body of \p D without changing the IR: the
   /// answer to `ASTConsumer::shouldSkipFunctionBody`.
   bool canSkipBody(const clang::Decl &D) const;
+  /// Whether the templates of the library that \p D is in are parsed, and so
+  /// instantiate the user's code that they call.
+  bool parsesTemplatesOf(const clang::Decl &D) const;
   /// Whether calls of \p Function are offered to the models.
   bool isModelled(const clang::FunctionDecl &Function) const;
   /// Whether the user wrote \p Function, so that no API row applies to it,
@@ -54,8 +59,18 @@ public:
   /// What a pointer or a claimed class holds or points to, or a null type.
   clang::QualType elementType(clang::QualType Type) const;
 
+  /// Whether it holds only numbers and text: no pointer to the user's memory,
+  /// and no object with code of the user's.
+  bool isPlainData(clang::QualType Type) const;
+  /// Whether a library's class holds an object of the user's that its type does
+  /// not name, as `std::function` and `std::any` do.
+  bool erasesType(clang::QualType Class) const;
+  /// Whether \p Function is of a library that the models do not cover.
+  bool isUnmodelled(const clang::FunctionDecl &Function) const;
+
   // These combine the models' answers. LibraryModel describes each question.
   bool isFollowed(const clang::FunctionDecl &Callee, bool FromLibrary) const;
+  bool mayThrow(const clang::FunctionDecl &Function) const;
   Allocator memoryOf(clang::QualType AllocatorClass) const;
   bool isOnDevice(clang::QualType Type) const;
   bool isGpuLibrary(llvm::StringRef Name) const;

@@ -79,9 +79,9 @@ ir::Module ModuleLowering::run() && {
       }
       continue;
     }
-    auto [Definition, Symbol] = Pending[NextFunction++];
+    auto [Definition, Symbol, Levels] = Pending[NextFunction++];
     FunctionLowering Body(*this);
-    Body.Stmts.define(*Definition);
+    Body.Stmts.define(*Definition, Levels);
     Unit.Functions.push_back(std::move(Body.B).finish(Symbol));
   }
   if (HasVariables) {
@@ -125,7 +125,7 @@ void ModuleLowering::collect(const Decl &D) {
 void ModuleLowering::initializeAtStart(const VarDecl &Variable) {
   const ir::Symbol &Entry = Unit.Symbols[variable(Variable).Value];
   if (!Entry.Initial && Entry.Memory == Allocator::Static)
-    Globals.push_back(&Variable);
+    Globals.insert(&Variable);
 }
 
 ir::StringId ModuleLowering::string(StringRef Text) {
@@ -248,20 +248,37 @@ Operand ModuleLowering::function(const FunctionDecl &Function,
         IsLibrary ? SymbolKind::LibraryFunction : SymbolKind::Function;
     if ((IsLibrary || !HasBody) && Models.isGpuLibrary(Name))
       Kind = SymbolKind::GpuLibraryFunction;
+    ir::Behavior May = Models.behaviorOf(Name);
+    if (Models.isUnmodelled(Best))
+      May |= ir::Behavior::Unmodelled;
     Known =
         addSymbol({.Is = Kind,
                    .LinkName = IsLibrary ? 0 : linkName(Best),
                    .Name = string(Name),
                    .Where = IsLibrary ? 0 : span(Best.getLocation()),
                    .Shared = Best.isInlined() || Best.isTemplateInstantiation(),
-                   .May = Models.behaviorOf(Name)});
+                   .May = May});
   }
   ir::Symbol &Entry = Unit.Symbols[Known.Value];
   if (HasBody && !Entry.Defined &&
       (IsLibrary ? Models.isFollowed(Best, FromLibrary)
                  : !Models.canSkipBody(Best))) {
     Entry.Defined = true;
-    Pending.emplace_back(Definition, Known.Value);
+    Pending.push_back({Definition, uint32_t(Known.Value)});
+  }
+  return Known;
+}
+
+// As a library's function, a variant is never analysed on its own.
+Operand ModuleLowering::throwingVariant(const FunctionDecl &Function,
+                                        unsigned Levels) {
+  const FunctionDecl *Definition = Function.getDefinition();
+  Operand &Known = Variants[{Definition, Levels}];
+  if (!Known) {
+    Known = addSymbol({.Is = SymbolKind::LibraryFunction,
+                       .Name = string(displayName(*Definition)),
+                       .Defined = true});
+    Pending.push_back({Definition, uint32_t(Known.Value), Levels});
   }
   return Known;
 }
@@ -270,9 +287,7 @@ Operand ModuleLowering::libraryCode(ir::Behavior May) {
   StringRef Name = May == ir::Behavior::SignalsThreads ? ir::AtomicCode
                    : May == ir::Behavior::Reorders     ? ir::ReorderingCode
                                                        : ir::PlainCode;
-  assert(any(May) == (Name != StringRef(ir::PlainCode)) &&
-         "no placeholder has this behaviour");
-  Operand &Known = LibraryCode[Name];
+  Operand &Known = LibraryCode[May];
   if (!Known)
     Known = addSymbol(
         {.Is = SymbolKind::LibraryFunction, .Name = string(Name), .May = May});
@@ -327,15 +342,19 @@ Operand ModuleLowering::variable(const VarDecl &Declared) {
   return Symbols[Declared.getCanonicalDecl()] = addSymbol(std::move(Entry));
 }
 
-Operand ModuleLowering::flag() {
-  return addSymbol({.Is = SymbolKind::Variable,
-                    .Name = string("<flag>"),
-                    .Defined = true,
-                    .Memory = Allocator::Static,
-                    .Size = Builder::WordSize});
+Operand ModuleLowering::guardOf(const VarDecl &Variable) {
+  Operand &Known = Guards[&Variable];
+  if (!Known)
+    Known = addSymbol({.Is = SymbolKind::Variable,
+                       .Name = string("<flag>"),
+                       .Defined = true,
+                       .Memory = Allocator::Static,
+                       .Size = Builder::WordSize});
+  return Known;
 }
 
-static const CXXMethodDecl &firstOverridden(const CXXMethodDecl &Method) {
+const CXXMethodDecl &
+ModuleLowering::firstOverridden(const CXXMethodDecl &Method) {
   const CXXMethodDecl *First = &Method;
   while (First->size_overridden_methods())
     First = *First->begin_overridden_methods();
@@ -402,9 +421,13 @@ Operand ModuleLowering::classTable(const CXXRecordDecl &Class) {
 
 Operand ModuleLowering::staticClass(const CXXRecordDecl &Class) {
   Operand &Known = StaticClasses[&Class];
+  // A library may derive from its own class out of sight, so the name must not
+  // lead to the user's overriders as if they were all.
   if (!Known)
     Known = addSymbol(
-        {.Is = SymbolKind::ClassTable, .Name = string(qualifiedName(Class))});
+        {.Is = SymbolKind::ClassTable,
+         .Name = string(Models.isLibrary(Class) ? std::string(ir::PlainCode)
+                                                : qualifiedName(Class))});
   return Known;
 }
 

@@ -8,6 +8,7 @@
 #include "checks/analysis/lower/Lower.h"
 #include "checks/analysis/lower/ModelRegistry.h"
 #include "checks/analysis/lower/OpenMP.h"
+#include "checks/analysis/lower/Throws.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
 
@@ -23,6 +24,7 @@ public:
 
   clang::ASTContext &Context;
   const ModelRegistry &Models;
+  ThrowFinder Throwing{Models};
 
   /// The configured wrapper or the API row of \p Function, whose qualified name
   /// is \p Name.
@@ -41,17 +43,20 @@ public:
   /// user's or a followed one.
   Operand function(const clang::FunctionDecl &Function,
                    bool FromLibrary = false);
-  /// A placeholder function for library code that has no model. \p May is None,
-  /// Reorders or SignalsThreads.
+  /// A copy of \p Function that ExceptionLowering::beginVariant describes.
+  Operand throwingVariant(const clang::FunctionDecl &Function, unsigned Levels);
+  /// A placeholder function for library code that has no model.
   Operand libraryCode(ir::Behavior May = ir::Behavior::None);
   Operand variable(const clang::VarDecl &Variable);
-  /// A new global word that starts as zero.
-  Operand flag();
+  /// The word that says whether a static local variable has been initialised.
+  Operand guardOf(const clang::VarDecl &Variable);
   Operand classTable(const clang::CXXRecordDecl &Class);
   /// Names the class on which a virtual call is made.
   Operand staticClass(const clang::CXXRecordDecl &Class);
-  /// The qualified name of the first method that \p Method overrides, or its
-  /// own.
+  /// The first method that \p Method overrides, or itself.
+  static const clang::CXXMethodDecl &
+  firstOverridden(const clang::CXXMethodDecl &Method);
+  /// The qualified name of that method.
   static std::string overriddenName(const clang::CXXMethodDecl &Method);
   /// The key that a virtual method shares with all its overriders.
   ir::StringId methodName(const clang::CXXMethodDecl &Method);
@@ -83,12 +88,19 @@ private:
                  ir::SpanId>
       Spans;
   llvm::DenseMap<clang::FileID, OpenMPMap> Pragmas;
-  llvm::DenseMap<const clang::Decl *, Operand> Symbols, StaticClasses;
+  llvm::DenseMap<const clang::Decl *, Operand> Symbols, StaticClasses, Guards;
+  llvm::DenseMap<std::pair<const clang::Decl *, unsigned>, Operand> Variants;
   llvm::DenseMap<const clang::FieldDecl *, ir::StringId> Fields;
-  llvm::StringMap<Operand> LibraryCode;
+  llvm::DenseMap<ir::Behavior, Operand> LibraryCode;
 
-  std::vector<std::pair<const clang::FunctionDecl *, uint32_t>> Pending;
-  std::vector<const clang::VarDecl *> Globals;
+  struct Task {
+    const clang::FunctionDecl *Definition;
+    uint32_t Symbol;
+    /// For a throwing variant.
+    std::optional<unsigned> Levels;
+  };
+  std::vector<Task> Pending;
+  llvm::SetVector<const clang::VarDecl *> Globals;
 };
 
 } // namespace xfer::lower

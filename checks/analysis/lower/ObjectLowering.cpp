@@ -2,9 +2,12 @@
 // LibraryModel. Any other runs its own constructors and destructor.
 
 #include "checks/analysis/lower/ObjectLowering.h"
+#include "checks/analysis/lower/Callbacks.h"
 #include "checks/analysis/lower/FunctionLowering.h"
 #include "checks/analysis/lower/Names.h"
 #include "checks/analysis/lower/Overloads.h"
+#include "checks/analysis/lower/Thunks.h"
+#include "llvm/ADT/ScopeExit.h"
 
 using namespace clang;
 
@@ -124,8 +127,10 @@ void ObjectLowering::construct(Located Object,
   Operands[0].Extent = sizeOf(Context, Object.Type);
   for (const Expr *E : Given)
     Operands.push_back(F.Calls.argument(E));
-  F.Calls.emitCall(F.Unit.function(Constructor, F.InLibrary),
-                   std::move(Operands), Context.VoidTy, Operand::none());
+  F.Calls.appendCallbacks(Site, Operands);
+  F.Exceptions.call(&Constructor, F.Unit.function(Constructor, F.InLibrary),
+                    Operands, Context.VoidTy, Operand::none());
+  F.Exceptions.afterLibraryCall(Constructor);
 }
 
 void ObjectLowering::eachElement(Located Array,
@@ -146,7 +151,7 @@ void ObjectLowering::constructFrom(Located Object, ArrayRef<Located> Values,
                 Context.hasSameUnqualifiedType(Values[0].Type, Object.Type);
   if (!isAggregate(Object.Type))
     return F.Memory.store(Object, Values.empty() ? constant(0)
-                                                 : F.Memory.load(Values[0]));
+                                                 : F.Memory.decay(Values[0]));
   const LibraryModel *Model = F.Models.modelOf(Object.Type);
   if (Values.empty() && Model)
     return Model->create(F, Object);
@@ -159,6 +164,9 @@ void ObjectLowering::constructFrom(Located Object, ArrayRef<Located> Values,
     return Model->move(F, Object, Values[0].Address);
   if (Copies && Model && Model->copy(F, Object, Values[0].Address))
     return;
+  if (!Copies && Values.size() == 1 && Model &&
+      Model->convert(F, Object, Values[0], Moves))
+    return;
   if (const auto *Constructor =
           hasLayout(Class) ? findConstructor(*Class, Values, Moves) : nullptr) {
     F.Calls.callWith(*Constructor, Object.Address, Values);
@@ -167,6 +175,28 @@ void ObjectLowering::constructFrom(Located Object, ArrayRef<Located> Values,
   F.Calls.handToLibrary(Object);
   for (Located Value : Values)
     F.Calls.handToLibrary(Value);
+}
+
+void ObjectLowering::assignFrom(Located Object, Located Value, bool Moves) {
+  if (!isAggregate(Object.Type) || Object.Type.isTriviallyCopyableType(Context))
+    return constructFrom(Object, Value, Moves);
+  const CXXRecordDecl *Class = Object.Type->getAsCXXRecordDecl();
+  if (F.Models.modelOf(Object.Type) &&
+      (Moves || F.Models.erasesType(Object.Type))) {
+    destroy(Object);
+    return constructFrom(Object, Value, Moves);
+  }
+  if (const FunctionDecl *Operator =
+          hasLayout(Class)
+              ? bestFor(methodsNamed(*Class, Context.DeclarationNames
+                                                 .getCXXOperatorName(OO_Equal)),
+                        Value, Moves)
+              : nullptr) {
+    F.Calls.callWith(*Operator, Object.Address, Value);
+    return;
+  }
+  F.Calls.handToLibrary(Object);
+  F.Calls.handToLibrary(Value);
 }
 
 void ObjectLowering::constructBasesAndMembers(
@@ -201,32 +231,69 @@ void ObjectLowering::constructBasesAndMembers(
       Part.Address = B.add(F.This, constant(baseOffset(Context, Class, *Base)));
     if (Init->isAnyMemberInitializer())
       Part.Type = Init->getAnyMember()->getType();
-    if (!Part.Type.isNull())
-      F.Cleanups.scope([&] { initialize(Part, Init->getInit()); });
+    if (Part.Type.isNull())
+      continue;
+    F.Cleanups.scope([&] { initialize(Part, Init->getInit()); });
+    F.Cleanups.pushPart(Part);
   }
   SetTable();
 }
 
+bool ObjectLowering::needsDestruction(QualType Type) {
+  if (Type.isNull() || !Type.isDestructedType())
+    return false;
+  Type = Context.getBaseElementType(Type);
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  const CXXDestructorDecl *Destructor =
+      hasLayout(Class) ? Class->getDestructor() : nullptr;
+  if (!Destructor || !Examining.insert(Class).second)
+    return false;
+  llvm::scope_exit Done([&] { Examining.erase(Class); });
+  if (const LibraryModel *Model = F.Models.modelOf(Type))
+    return Model->needsDestruction(F, Type);
+  if (F.Models.isLibrary(*Class)) {
+    Callbacks Held(F, *Class);
+    Held.addObject(Type, /*MayChange=*/true);
+    return !Held.empty() || F.Models.isFollowed(*Destructor, F.InLibrary);
+  }
+  auto Needs = [&](const auto &Part) {
+    return needsDestruction(Part.getType());
+  };
+  return Destructor->isUserProvided() || Destructor->isVirtual() ||
+         llvm::any_of(Class->bases(), Needs) ||
+         llvm::any_of(llvm::make_pointee_range(Class->fields()), Needs);
+}
+
 void ObjectLowering::destroy(Located Object, bool Virtually) {
-  if (Object.Type.isNull() || !Object.Type.isDestructedType())
+  if (!needsDestruction(Object.Type))
     return;
   if (Object.Type->isArrayType())
     return eachElement(Object, [&](Located Part) { destroy(Part); });
   llvm::SaveAndRestore Here(B.Where, B.declarationOf(Object.Address));
   if (const LibraryModel *Model = F.Models.modelOf(Object.Type))
     return Model->destroy(F, Object);
-  const CXXRecordDecl *Class = Object.Type->getAsCXXRecordDecl();
-  const CXXDestructorDecl *Destructor =
-      hasLayout(Class) ? Class->getDestructor() : nullptr;
-  if (!Destructor || (F.Models.isLibrary(*Class) &&
-                      !F.Models.isFollowed(*Destructor, F.InLibrary)))
-    return;
+  const CXXRecordDecl &Class = *Object.Type->getAsCXXRecordDecl();
+  const CXXDestructorDecl &Destructor = *Class.getDestructor();
   Object.Address.Extent = sizeOf(Context, Object.Type);
+  std::vector<Operand> Operands{Object.Address};
+  if (F.Models.isLibrary(Class) &&
+      !F.Models.isFollowed(Destructor, F.InLibrary)) {
+    Callbacks Held(F, Class);
+    Held.addObject(Object.Type, /*MayChange=*/true);
+    Held.appendTo(Operands);
+  }
   F.Calls.emitCall(
-      Virtually && Destructor->isVirtual() && !Class->isEffectivelyFinal()
-          ? F.Calls.virtualCallee(Object.Address, *Class, *Destructor)
-          : F.Unit.function(*Destructor, F.InLibrary),
-      {Object.Address}, Context.VoidTy, Operand::none());
+      Virtually && Destructor.isVirtual() && !Class.isEffectivelyFinal()
+          ? F.Calls.virtualCallee(Object.Address, Class, Destructor)
+          : F.Unit.function(Destructor, F.InLibrary),
+      std::move(Operands), Context.VoidTy, Operand::none());
+}
+
+void ObjectLowering::cleanUp(Located Variable, const FunctionDecl &Function) {
+  llvm::SaveAndRestore Here(B.Where, B.declarationOf(Variable.Address));
+  Variable.Address.Extent = sizeOf(Context, Variable.Type);
+  F.Calls.emitCall(functionAddress(F, Function), {Variable.Address},
+                   Function.getReturnType(), Operand::none());
 }
 
 void ObjectLowering::destroyMembersAndBases(const CXXRecordDecl &Class) {
@@ -234,7 +301,7 @@ void ObjectLowering::destroyMembersAndBases(const CXXRecordDecl &Class) {
     return;
   auto Fields = llvm::to_vector(Class.fields());
   for (const FieldDecl *Field : llvm::reverse(Fields))
-    if (Field->getType().isDestructedType())
+    if (needsDestruction(Field->getType()))
       destroy({F.Memory.field(F.This, *Field), Field->getType()});
   auto Bases = F.Memory.bases({F.This, Context.getCanonicalTagType(&Class)});
   for (Located Base : llvm::reverse(Bases))
@@ -281,7 +348,7 @@ Operand ObjectLowering::newExpression(const CXXNewExpr &New) {
 }
 
 void ObjectLowering::deleteObject(Located Object, bool IsArray) {
-  if (!Object.Type.isNull() && Object.Type.isDestructedType())
+  if (needsDestruction(Object.Type))
     B.when(Object.Address, [&] {
       if (IsArray)
         eachElement(Object, [&](Located Part) { destroy(Part); });

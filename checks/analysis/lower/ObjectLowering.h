@@ -5,6 +5,7 @@
 #define XFER_CHECKS_ANALYSIS_LOWER_OBJECTLOWERING_H
 
 #include "checks/analysis/lower/LoweringPart.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 namespace xfer::lower {
 
@@ -20,7 +21,13 @@ public:
   /// that the one value is an rvalue.
   void constructFrom(Located Object, llvm::ArrayRef<Located> Values,
                      bool Moves = false);
+  /// The same for `Object = Value`.
+  void assignFrom(Located Object, Located Value, bool Moves);
   void destroy(Located Object, bool Virtually = false);
+  /// Whether destroying an object can change anything that is tracked.
+  bool needsDestruction(QualType Type);
+  /// Runs the function of a `cleanup` attribute.
+  void cleanUp(Located Variable, const clang::FunctionDecl &Function);
 
   /// What a constructor does before its body, and a destructor after it.
   void constructBasesAndMembers(const clang::CXXConstructorDecl &Constructor);
@@ -41,6 +48,8 @@ private:
   void eachElement(Located Array, llvm::function_ref<void(Located)> Visit);
 
   Operand BeingInitialized;
+  /// The classes that `needsDestruction` is looking into.
+  llvm::SmallPtrSet<const clang::CXXRecordDecl *, 4> Examining;
 };
 
 } // namespace xfer::lower

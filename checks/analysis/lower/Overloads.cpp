@@ -13,6 +13,9 @@ Candidates methodsNamed(const CXXRecordDecl &Class, DeclarationName Name) {
   if (!Class.hasDefinition())
     return Found;
   for (const NamedDecl *D : Class.lookup(Name)) {
+    // A constructor is found through the one that inherits it.
+    if (!isa<ConstructorUsingShadowDecl>(D))
+      D = D->getUnderlyingDecl();
     if (const auto *Template = dyn_cast<FunctionTemplateDecl>(D))
       llvm::copy_if(Template->specializations(), std::back_inserter(Found),
                     [](const FunctionDecl *F) { return F->hasBody(); });
@@ -43,7 +46,8 @@ static int suitability(const FunctionDecl &Function, ArrayRef<Located> Values,
                         : From || To)
       return -1;
   }
-  return Score;
+  // Of two that fit alike, the one that is no template is chosen.
+  return 2 * Score + !Function.getPrimaryTemplate();
 }
 
 const FunctionDecl *bestFor(const Candidates &Functions,

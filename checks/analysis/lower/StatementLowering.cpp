@@ -2,7 +2,9 @@
 // destructors.
 
 #include "checks/analysis/lower/StatementLowering.h"
+#include "checks/analysis/lower/Coroutines.h"
 #include "checks/analysis/lower/FunctionLowering.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "clang/Basic/SourceManager.h"
 
@@ -13,7 +15,8 @@ namespace xfer::lower {
 /// The depth of a label that a `goto` names before it is declared.
 constexpr size_t UnknownDepth = SIZE_MAX;
 
-void StatementLowering::define(const FunctionDecl &Function) {
+void StatementLowering::define(const FunctionDecl &Function,
+                               std::optional<unsigned> VariantLevels) {
   F.InLibrary = F.Models.isLibrary(Function);
   auto Here = F.at(Function.getLocation());
   ReturnType = Function.getReturnType();
@@ -21,14 +24,45 @@ void StatementLowering::define(const FunctionDecl &Function) {
   if (!ReturnType->isVoidType() && !ResultAddress)
     ReturnSlot = B.slot(Builder::WordSize);
   Epilogue = {B.label(), 0};
+  if (VariantLevels)
+    F.Exceptions.beginVariant(*VariantLevels);
 
-  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
-    F.Objects.constructBasesAndMembers(*Constructor);
-  statement(Function.getBody());
-  B.place(Epilogue.Target);
+  body(Function);
   if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(&Function))
     F.Objects.destroyMembersAndBases(*Destructor->getParent());
-  B.emit(Op::Return, {ReturnSlot ? B.load(ReturnSlot) : Operand::none()});
+  Operand Result = ReturnSlot ? B.load(ReturnSlot) : Operand::none();
+  if (!VariantLevels)
+    return B.emit(Op::Return, {Result});
+  Operand Made = isa<CXXConstructorDecl>(Function) ? F.This
+                 : isAddress(ReturnType)           ? Result
+                                                   : ResultAddress;
+  F.Exceptions.endVariant(Made);
+}
+
+/// Lowers all up to the epilogue.
+void StatementLowering::body(const FunctionDecl &Function) {
+  const Stmt *Body = Function.getBody();
+  if (const auto *Coroutine = dyn_cast<CoroutineBodyStmt>(Body)) {
+    lowerCoroutine(F, Function, *Coroutine, [&] {
+      statement(Coroutine->getBody());
+      B.place(Epilogue.Target);
+    });
+    if (ResultAddress)
+      F.Calls.handToLibrary({ResultAddress, ReturnType});
+    return;
+  }
+  const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function);
+  const auto *Try = Constructor ? dyn_cast<CXXTryStmt>(Body) : nullptr;
+  auto Covered = [&] {
+    if (Constructor)
+      F.Objects.constructBasesAndMembers(*Constructor);
+    statement(Try ? Try->getTryBlock() : Body);
+  };
+  if (Try)
+    F.Exceptions.tryStatement(*Try, Covered, /*Rethrows=*/true);
+  else
+    Covered();
+  B.place(Epilogue.Target);
 }
 
 void StatementLowering::bindParameters(const FunctionDecl &Function) {
@@ -103,7 +137,9 @@ void StatementLowering::statement(const Stmt *S) {
   if (Pragmas.Parallel)
     B.emit(Op::BeginThread,
            {Pragmas.Threads ? constant(Pragmas.Threads) : Operand::unknown()});
+  Enclosing.emplace_back(S, F.Cleanups.depth());
   plainStatement(*S);
+  Enclosing.pop_back();
   if (Pragmas.Parallel)
     B.emit(Op::EndThread, {});
   if (Pragmas.BarrierAfter)
@@ -173,8 +209,11 @@ void StatementLowering::plainStatement(const Stmt &S) {
     leave(Continue);
   } else if (const auto *Return = dyn_cast<ReturnStmt>(&S)) {
     returnStatement(*Return);
+  } else if (const auto *Finish = dyn_cast<CoreturnStmt>(&S)) {
+    statement(Finish->getPromiseCall());
+    leave(Epilogue);
   } else if (const auto *Goto = dyn_cast<GotoStmt>(&S)) {
-    leave(Exit(labelFor(Goto->getLabel())));
+    gotoStatement(*Goto);
   } else if (const auto *Labelled = dyn_cast<LabelStmt>(&S)) {
     auto Here = F.at(Labelled->getIdentLoc());
     Exit &Label = labelFor(Labelled->getDecl());
@@ -184,11 +223,23 @@ void StatementLowering::plainStatement(const Stmt &S) {
   } else if (const auto *Attributed = dyn_cast<AttributedStmt>(&S)) {
     statement(Attributed->getSubStmt());
   } else if (const auto *Try = dyn_cast<CXXTryStmt>(&S)) {
-    // `catch` blocks are assumed never to run.
-    statement(Try->getTryBlock());
+    F.Exceptions.tryStatement(*Try, [&] { statement(Try->getTryBlock()); });
   } else if (isa<IndirectGotoStmt>(S)) {
     B.emit(Op::Stop, {});
   }
+}
+
+void StatementLowering::gotoStatement(const GotoStmt &Goto) {
+  Exit To = labelFor(Goto.getLabel());
+  const LabelStmt *Label = Goto.getLabel()->getStmt();
+  // A jump forwards leaves the statements that end before its label.
+  if (To.Depth == UnknownDepth && Label)
+    for (auto [Around, Depth] : llvm::reverse(Enclosing))
+      if (Around->getEndLoc().isValid() &&
+          Context.getSourceManager().isBeforeInTranslationUnit(
+              Around->getEndLoc(), Label->getIdentLoc()))
+        To.Depth = Depth;
+  leave(To);
 }
 
 void StatementLowering::declare(const VarDecl &Variable) {
@@ -209,6 +260,8 @@ void StatementLowering::declare(const VarDecl &Variable) {
     else if (Variable.isInvalidDecl())
       F.Calls.handToLibrary(Object);
     F.Cleanups.push(Object);
+    if (const auto *Cleanup = Variable.getAttr<CleanupAttr>())
+      F.Cleanups.pushCall(Object, *Cleanup->getFunctionDecl());
   }
   for (Located Temporary : F.Cleanups.takeExtended())
     F.Cleanups.push(Temporary);
@@ -226,7 +279,7 @@ void StatementLowering::declareStatic(const VarDecl &Variable) {
   if (Init->isConstantInitializer(Context,
                                   Variable.getType()->isReferenceType()))
     return F.Unit.initializeAtStart(Variable);
-  Operand Done = F.Unit.flag();
+  Operand Done = F.Unit.guardOf(Variable);
   B.when(B.compute(Op::Eq, {B.load(Done), constant(0)}), [&] {
     B.store(Done, constant(1));
     initializeGlobal(Variable);

@@ -13,7 +13,9 @@ public:
   using LoweringPart::LoweringPart;
 
   /// Lowers the whole of \p Function, from its parameters to its return.
-  void define(const clang::FunctionDecl &Function);
+  /// With \p VariantLevels, the result is its throwing variant.
+  void define(const clang::FunctionDecl &Function,
+              std::optional<unsigned> VariantLevels);
   void initializeGlobal(const clang::VarDecl &Variable);
   /// \p S may be null.
   void statement(const clang::Stmt *S);
@@ -28,6 +30,7 @@ private:
   struct LoopParts;
 
   void bindParameters(const clang::FunctionDecl &Function);
+  void body(const clang::FunctionDecl &Function);
   void plainStatement(const clang::Stmt &S);
   void declare(const clang::VarDecl &Variable);
   void declareStatic(const clang::VarDecl &Variable);
@@ -36,6 +39,7 @@ private:
   void doStatement(const clang::DoStmt &Do);
   void loop(const clang::Stmt &Whole, const LoopParts &Parts);
   void returnStatement(const clang::ReturnStmt &Return);
+  void gotoStatement(const clang::GotoStmt &Goto);
   void leave(const Exit &To);
   Exit &labelFor(const void *Key);
 
@@ -45,6 +49,9 @@ private:
   Exit Break{}, Continue{}, Epilogue{};
   /// By label declaration or `case` statement.
   llvm::DenseMap<const void *, Exit> Labels;
+  /// The statements around the current one, outermost first, each with the
+  /// depth of the cleanup stack before it.
+  llvm::SmallVector<std::pair<const clang::Stmt *, size_t>> Enclosing;
   /// The start of the last statement. The statements of one macro share a
   /// start, and the pragmas before it apply to the first alone.
   clang::SourceLocation LastPragma;

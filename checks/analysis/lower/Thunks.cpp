@@ -9,7 +9,29 @@ using namespace clang;
 
 namespace xfer::lower {
 
+/// A function that calls \p Method virtually.
+static Operand dispatchingThunk(FunctionLowering &F,
+                                const CXXMethodDecl &Method) {
+  FunctionLowering Thunk(F.Unit);
+  Operand Result;
+  if (isAggregate(Method.getReturnType()))
+    Result = Thunk.B.parameter(/*IsPointer=*/true);
+  std::vector<Operand> Passed{Thunk.B.parameter(/*IsPointer=*/true)};
+  for (const ParmVarDecl *Parameter : Method.parameters())
+    Passed.push_back(Thunk.B.parameter(isAggregate(Parameter->getType()) ||
+                                       isAddress(Parameter->getType())));
+  Operand Callee =
+      Thunk.Calls.virtualCallee(Passed.front(), *Method.getParent(), Method);
+  Thunk.B.emit(Op::Return,
+               {Thunk.Calls.emitCall(Callee, std::move(Passed),
+                                     Method.getReturnType(), Result)});
+  return F.Unit.addThunk(std::move(Thunk.B));
+}
+
 Operand functionAddress(FunctionLowering &F, const FunctionDecl &Function) {
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
+      Method && Method->isVirtual())
+    return dispatchingThunk(F, *Method);
   std::string Name = qualifiedName(Function);
   const ir::Api *Row = F.Unit.findApi(Function, Name);
   auto IsScalar = [](const ParmVarDecl *Parameter) {
@@ -67,13 +89,16 @@ Operand lambdaAddress(FunctionLowering &F, const CallSite &Site) {
 }
 
 Located keepCallable(FunctionLowering &F, const Expr *Callable) {
-  Located Given = F.Exprs.locate(Callable);
+  return keepCallable(F, F.Exprs.locate(Callable), !Callable->isLValue());
+}
+
+Located keepCallable(FunctionLowering &F, Located Given, bool Moves) {
   if (Given.Type->isFunctionType())
     Given = F.Memory.spill(Given.Address, F.Context.getPointerType(Given.Type));
   Located Kept{
       F.Memory.allocate(Allocator::Container, F.Memory.size(Given.Type), 0, ""),
       Given.Type};
-  F.Objects.constructFrom(Kept, Given, /*Moves=*/!Callable->isLValue());
+  F.Objects.constructFrom(Kept, Given, Moves);
   return Kept;
 }
 

@@ -9,7 +9,8 @@
 namespace xfer::lower {
 
 /// The address of \p Function. For one that has an API row, such as `free`
-/// passed as a deleter, it is that of a thunk which applies the row.
+/// passed as a deleter, it is that of a thunk which applies the row. For
+/// a virtual method, the thunk finds the overrider.
 Operand functionAddress(FunctionLowering &F,
                         const clang::FunctionDecl &Function);
 
@@ -24,6 +25,7 @@ Operand invokingThunk(FunctionLowering &F, clang::QualType Callable,
 
 /// Copies or moves a callable to the heap, for an object that stores it.
 Located keepCallable(FunctionLowering &F, const clang::Expr *Callable);
+Located keepCallable(FunctionLowering &F, Located Given, bool Moves);
 
 } // namespace xfer::lower
 

@@ -77,4 +77,17 @@ QualType templateArgument(QualType Type, unsigned Index) {
                                                       : QualType();
 }
 
+SmallVector<QualType> typeArguments(QualType Type) {
+  SmallVector<QualType> Types;
+  if (const auto *Instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+          Type->getAsCXXRecordDecl()))
+    for (const TemplateArgument &Outer : Instance->getTemplateArgs().asArray())
+      for (const TemplateArgument &Each :
+           Outer.getKind() == TemplateArgument::Pack ? Outer.pack_elements()
+                                                     : ArrayRef(Outer))
+        if (Each.getKind() == TemplateArgument::Type)
+          Types.push_back(Each.getAsType());
+  return Types;
+}
+
 } // namespace xfer::lower

@@ -33,7 +33,7 @@ inline bool isAggregate(clang::QualType Type) {
 /// Whether the IR tracks values of this type. It does not track floats.
 inline bool isTracked(clang::QualType Type) {
   return Type->isIntegralOrEnumerationType() || isAddress(Type) ||
-         Type->isMemberFunctionPointerType();
+         Type->isMemberPointerType();
 }
 
 /// Whether memory of this type may hold pointers or fields, and not only an
@@ -49,6 +49,8 @@ std::optional<unsigned> streamParameter(const clang::FunctionDecl &Function);
 
 /// The type that is template argument \p Index of \p Type, or a null type.
 clang::QualType templateArgument(clang::QualType Type, unsigned Index);
+/// All the template arguments that are types, with packs expanded.
+llvm::SmallVector<clang::QualType> typeArguments(clang::QualType Type);
 
 } // namespace xfer::lower
 

@@ -13,11 +13,16 @@ namespace xfer::lower {
 /// The functions and classes that are simple enough to be lowered as written.
 // clang-format off
 constexpr llvm::StringLiteral FollowedNames[] = {
-    "apply", "array", "as_const", "begin", "cbegin", "cend", "clamp", "cref",
-    "data", "empty", "end", "exchange", "forward_as_tuple", "get",
-    "initializer_list", "invoke", "make_optional", "make_pair", "make_tuple",
-    "max", "min", "optional", "pair", "queue", "ref", "reference_wrapper",
-    "size", "span", "stack", "swap", "tie", "tuple",
+    "apply", "array", "as_const", "begin", "bind", "bind_front", "cbegin",
+    "cend", "clamp", "cref", "data", "empty", "end", "exchange",
+    "forward_as_tuple", "get", "initializer_list", "invoke", "make_optional",
+    "make_pair", "make_tuple", "max", "mem_fn", "min", "not_fn", "optional",
+    "pair", "queue", "ref", "reference_wrapper", "size", "span", "stack",
+    "swap", "tie", "tuple",
+};
+/// The internal classes of libstdc++ that the user's code meets through those.
+constexpr llvm::StringLiteral FollowedPrefixes[] = {
+    "_Bind", "_Mem_fn", "_Not_fn", "_Optional", "_Tuple",
 };
 // clang-format on
 
@@ -34,9 +39,11 @@ public:
       Outermost = Class;
     StringRef Name = nameOf(Outermost);
     // The followed code needs its internal base classes and functions too.
-    bool IsInternal = Name.starts_with("_") &&
-                      (FromLibrary || Name.starts_with("_Optional") ||
-                       Name.starts_with("_Tuple"));
+    bool IsInternal =
+        Name.starts_with("_") &&
+        (FromLibrary || llvm::any_of(FollowedPrefixes, [&](StringRef Prefix) {
+           return Name.starts_with(Prefix);
+         }));
     return IsInternal || llvm::is_contained(FollowedNames, Name);
   }
 
@@ -65,10 +72,33 @@ public:
             templateArgument(Value.Type, 0)};
   }
 
-  /// This answers for all of the standard library, none of which calls CUDA.
+  // These answer for all of the standard library.
+
+  bool mayThrow(const FunctionDecl &Function) const override {
+    std::string Name = qualifiedName(Function);
+    return llvm::is_contained({"any_cast", "at", "rethrow_exception", "stod",
+                               "stof", "stoi", "stol", "stold", "stoll",
+                               "stoul", "stoull", "substr", "value"},
+                              nameOf(&Function)) ||
+           Name == "std::future::get" || Name == "std::shared_future::get" ||
+           StringRef(Name).starts_with("std::filesystem::");
+  }
+
+  bool holdsOnlyArguments(QualType Class) const override {
+    return llvm::is_contained({"allocator", "basic_string", "deque", "list",
+                               "map", "multimap", "multiset", "optional", "set",
+                               "tuple", "unordered_map", "unordered_multimap",
+                               "unordered_multiset", "unordered_set", "variant",
+                               "vector"},
+                              nameOf(Class));
+  }
+
+  /// None of it calls CUDA, but a coroutine that it resumes may.
   std::optional<ir::Behavior> behaviorOf(StringRef Name) const override {
     if (!Name.starts_with("std::"))
       return std::nullopt;
+    if (Name.starts_with("std::coroutine_handle::"))
+      return ir::Behavior::Waits;
     return hasWord(Name, {"emplace", "insert", "push"}) ? ir::Behavior::Inserts
                                                         : ir::Behavior::None;
   }
