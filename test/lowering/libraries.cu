@@ -34,12 +34,10 @@ void pool(rmm::mr::device_memory_resource &r) {
 // CHECK-LABEL: function pinned(
 // CHECK: [[P:%[0-9]+]] = allocate.pinned 64,
 // CHECK-NEXT: release.pinned [[P]]
-void pinned(rmm::mr::pinned_memory_resource &r) {
-  r.do_deallocate(r.do_allocate(64, 8), 64, 8);
-}
+void pinned(rmm::mr::pinned_memory_resource &r) { r.do_deallocate(r.do_allocate(64, 8), 64, 8); }
 
 // CHECK-LABEL: function streams(
-// CHECK-COUNT-4: wait none "rmm::cuda_stream
+// CHECK-COUNT-4: wait %[[#]] "rmm::cuda_stream
 void streams(rmm::cuda_stream &stream, rmm::cuda_stream_view &view) {
   stream.synchronize();
   stream.synchronize_no_throw();

@@ -1,4 +1,4 @@
-// RMM's allocators. Its resources and streams are rows of the API table.
+// RMM's allocators. Its resources are rows of the API table.
 
 #include "checks/analysis/lower/FunctionLowering.h"
 #include "checks/analysis/lower/models/Models.h"
@@ -12,6 +12,8 @@ namespace {
 class RmmModel final : public LibraryModel {
 public:
   using LibraryModel::LibraryModel;
+
+  bool isPartial() const override { return true; }
 
   /// The resource is chosen at run time, and is usually a pool.
   Allocator memoryOf(QualType) const override { return Allocator::Pool; }

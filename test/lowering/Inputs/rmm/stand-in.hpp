@@ -1,14 +1,23 @@
-// A stand-in for RMM, with the functions that have rows in the API table.
+// A stand-in for RMM, with the functions that have a row or a model.
 #include <cuda_runtime.h>
 
 namespace rmm {
 struct cuda_stream_view {
+  cuda_stream_view(cudaStream_t);
+  operator cudaStream_t() const;
   void synchronize() const {}
   void synchronize_no_throw() const {}
+  cudaStream_t stream;
 };
 struct cuda_stream {
+  cuda_stream();
+  ~cuda_stream();
+  cudaStream_t value() const;
+  cuda_stream_view view() const;
+  operator cuda_stream_view() const;
   void synchronize() const {}
   void synchronize_no_throw() const {}
+  cudaStream_t *stream;
 };
 
 namespace mr {
