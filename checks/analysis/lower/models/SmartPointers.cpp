@@ -4,6 +4,7 @@
 #include "checks/analysis/lower/Names.h"
 #include "checks/analysis/lower/Overloads.h"
 #include "checks/analysis/lower/Thunks.h"
+#include "checks/analysis/lower/models/ControlBlock.h"
 #include "checks/analysis/lower/models/Models.h"
 #include "checks/analysis/lower/models/Ranges.h"
 
@@ -97,10 +98,8 @@ protected:
       return F.Objects.deleteObject(
           {Pointer, Element}, ownsArray(Owner) || (!Deleter.Type.isNull() &&
                                                    ownsArray(Deleter.Type)));
-    F.B.when(Pointer, [&] {
-      F.Calls.invoke(Deleter, {F.Memory.spill(
-                                  Pointer, F.Context.getPointerType(Element))});
-    });
+    F.Calls.invoke(
+        Deleter, {F.Memory.spill(Pointer, F.Context.getPointerType(Element))});
   }
 
   /// Lowers `make_unique` or `make_shared`. Only the first uses a class's own
@@ -180,8 +179,12 @@ public:
   }
 
   void destroy(FunctionLowering &F, Located Owner) const override {
-    dispose(F, Owner.Type, F.B.load(Owner.Address, ir::Pointer),
-            deleterOf(F.B, Owner));
+    Operand Pointer = F.B.load(Owner.Address, ir::Pointer);
+    Located Deleter = deleterOf(F.B, Owner);
+    if (isDefaultDeleter(Deleter.Type))
+      return dispose(F, Owner.Type, Pointer, Deleter);
+    // Unlike a shared_ptr, it does not give a null pointer to its deleter.
+    F.B.when(Pointer, [&] { dispose(F, Owner.Type, Pointer, Deleter); });
   }
 
 private:
@@ -240,23 +243,19 @@ public:
   }
 
   void destroy(FunctionLowering &F, Located Owner) const override {
+    dropOwner(F.B, F.B.load(F.B.word(Owner.Address, 1)));
+  }
+
+  bool copy(FunctionLowering &F, Located To, Operand From) const override {
     Builder &B = F.B;
-    Operand Control = B.load(B.word(Owner.Address, 1));
-    B.when(Control, [&] {
-      Operand Left = B.add(B.load(Control), constant(-1));
-      B.store(Control, Left);
-      B.when(B.compute(Op::Eq, {Left, constant(0)}), [&] {
-        B.emit(Op::Call, {B.load(B.word(Control, Disposer)),
-                          B.load(B.word(Control, Closure)),
-                          B.load(B.word(Control, Owned))});
-      });
-    });
+    Operand Control = B.load(B.word(From, 1));
+    B.store(To.Address, B.load(From, ir::Pointer), ir::Pointer);
+    B.store(B.word(To.Address, 1), Control);
+    addOwner(B, Control);
+    return true;
   }
 
 private:
-  /// The words of the control block.
-  enum ControlWord { UseCount, Disposer, Closure, Owned, ControlWords };
-
   /// `weak_ptr::lock` is assumed to succeed. Otherwise a cache of weak pointers
   /// would seem to miss each time.
   static Operand lock(FunctionLowering &F, const CallSite &Site) {
@@ -279,30 +278,21 @@ private:
     B.store(Owner.Address, Pointer, ir::Pointer);
     Located Kept =
         Deleter ? keepCallable(F, Deleter) : Located{constant(0), QualType()};
-    FunctionLowering Thunk(F.Unit);
-    Operand Self = Thunk.B.parameter(true), Target = Thunk.B.parameter(true);
-    dispose(Thunk, Owner.Type, Target, {Self, Kept.Type});
-
-    Operand Control = F.Memory.allocate(
-        Allocator::Container, constant(ControlWords * Builder::WordSize), 0,
-        "std::shared_ptr");
-    B.store(B.word(Control, UseCount), constant(1));
-    B.store(B.word(Control, Disposer), F.Unit.addThunk(std::move(Thunk.B)));
-    B.store(B.word(Control, Closure), Kept.Address);
-    B.store(B.word(Control, Owned), Pointer);
+    Operand Control = createControlBlock(
+        F, Kept.Address, Pointer,
+        [&](FunctionLowering &Thunk, Operand Self, Operand Target) {
+          dispose(Thunk, Owner.Type, Target, {Self, Kept.Type});
+        });
     B.store(B.word(Owner.Address, 1), Control);
   }
 
   void takeFrom(FunctionLowering &F, Located Owner,
                 const Expr *Other) const override {
-    Builder &B = F.B;
     Operand From = F.Exprs.address(Other);
     if (Other->isXValue())
-      return move(F, Owner, From);
-    Operand Control = B.load(B.word(From, 1));
-    B.store(Owner.Address, B.load(From, ir::Pointer), ir::Pointer);
-    B.store(B.word(Owner.Address, 1), Control);
-    B.store(Control, B.add(B.load(Control), constant(1)));
+      move(F, Owner, From);
+    else
+      copy(F, Owner, From);
   }
 };
 

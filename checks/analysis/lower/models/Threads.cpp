@@ -1,4 +1,4 @@
-// std::thread, std::jthread and std::async.
+// std::thread, std::jthread, std::async and std::call_once.
 
 #include "checks/analysis/lower/models/Threads.h"
 #include "checks/analysis/lower/FunctionLowering.h"
@@ -29,6 +29,17 @@ void startThread(FunctionLowering &F, Arguments Given) {
   F.B.emit(Op::EndThread, {});
 }
 
+void runOnce(FunctionLowering &F, Operand Flag, Arguments Given) {
+  SmallVector<Located> Values;
+  for (const Expr *E : Given)
+    Values.push_back(F.Exprs.locate(E));
+  Located Done{Flag, F.Context.IntTy};
+  F.B.when(F.B.compute(Op::Eq, {F.Memory.load(Done), constant(0)}), [&] {
+    F.Memory.store(Done, constant(1));
+    F.Calls.invoke(Values.front(), ArrayRef(Values).drop_front());
+  });
+}
+
 namespace {
 
 class ThreadsModel final : public LibraryModel {
@@ -47,6 +58,15 @@ public:
   }
 
   Modelled call(FunctionLowering &F, const CallSite &Site) const override {
+    if (Site.Name == "std::once_flag::once_flag") {
+      F.Memory.store({Site.Result, F.Context.IntTy}, constant(0));
+      return Operand::none();
+    }
+    if (Site.Name == "std::call_once") {
+      runOnce(F, F.Exprs.address(Site.Arguments[0]),
+              Site.Arguments.drop_front());
+      return Operand::none();
+    }
     if (Site.Name != "std::async")
       return std::nullopt;
     bool HasPolicy = Site.Arguments[0]->getType()->isEnumeralType();

@@ -1,4 +1,4 @@
-// Starting a thread, for the models that construct a std::thread in place.
+// Starting a thread and running code once, for the models of other libraries.
 
 #ifndef XFER_CHECKS_ANALYSIS_LOWER_MODELS_THREADS_H
 #define XFER_CHECKS_ANALYSIS_LOWER_MODELS_THREADS_H
@@ -11,6 +11,9 @@ namespace xfer::lower {
 bool startsThread(clang::QualType Class, Arguments Given);
 /// Runs a new thread where it starts. \p Given are its callable and arguments.
 void startThread(FunctionLowering &F, Arguments Given);
+/// Runs the callable and arguments \p Given unless the `int` at \p Flag is set,
+/// and sets it.
+void runOnce(FunctionLowering &F, Operand Flag, Arguments Given);
 
 } // namespace xfer::lower
 
