@@ -2,7 +2,9 @@
 
 #include "checks/analysis/lower/models/Ranges.h"
 #include "checks/analysis/lower/FunctionLowering.h"
+#include "checks/analysis/lower/Names.h"
 #include "checks/analysis/lower/models/IteratorModel.h"
+#include "checks/analysis/lower/models/SequenceModel.h"
 
 using namespace clang;
 
@@ -29,28 +31,94 @@ Operand returnPointer(FunctionLowering &F, const CallSite &Site,
   return Pointer;
 }
 
-std::pair<Operand, Operand> rangeOf(FunctionLowering &F, Arguments Given) {
-  Operand Begin = pointerIn(F, Given[0]);
-  if (isContiguous(F, Given[1]))
-    return {Begin, F.B.compute(Op::Sub, {pointerIn(F, Given[1]), Begin})};
-  return {Begin, F.B.multiply(F.Exprs.value(Given[1]),
-                              F.Memory.stride(
-                                  F.Models.elementType(Given[0]->getType())))};
+Located Row::at(FunctionLowering &F, Operand Index) const {
+  return {F.Memory.element(Begin, Index, Element), Element};
 }
 
-Operand copyRange(FunctionLowering &F, const CallSite &Site) {
-  Arguments Given = Site.Arguments;
-  auto [From, Bytes] = rangeOf(F, Given);
-  Operand To = pointerIn(F, Given[2]);
+Operand Row::bytes(FunctionLowering &F) const {
+  return Bytes ? Bytes : F.B.multiply(Count, F.Memory.stride(Element));
+}
+
+Row Row::like(FunctionLowering &F, Operand Start, QualType Type) const {
+  bool IsAsLarge = sizeOf(F.Context, Type) == sizeOf(F.Context, Element);
+  return {Start, Count, Type, IsAsLarge ? Bytes : Operand::none()};
+}
+
+bool isRow(FunctionLowering &F, const Expr *Container) {
+  QualType Type = Container->getType();
+  return Type->isConstantArrayType() || className(Type) == "std::array" ||
+         (F.Models.modelOf<SequenceModel>(Type) &&
+          outermostNamespace(*Type->getAsCXXRecordDecl()) == "std");
+}
+
+Row rowOf(FunctionLowering &F, const Expr *Container) {
+  auto [Address, Type] = F.Exprs.locate(Container);
+  if (F.Models.modelOf(Type))
+    return {F.B.load(Address, ir::Pointer), F.B.load(F.B.word(Address, 1)),
+            F.Models.elementType(Type)};
+  QualType Element = Type->isArrayType()
+                         ? F.Context.getAsArrayType(Type)->getElementType()
+                         : templateArgument(Type, 0);
+  return {Address,
+          F.B.compute(Op::Div, {F.Memory.size(Type), F.Memory.stride(Element)}),
+          Element};
+}
+
+Row rowOf(FunctionLowering &F, const Expr *First, const Expr *LastOrCount) {
+  QualType Element = F.Models.elementType(First->getType());
+  Operand Begin = pointerIn(F, First);
+  if (!isContiguous(F, LastOrCount))
+    return {Begin, F.Exprs.value(LastOrCount), Element};
+  Operand Bytes = F.B.compute(Op::Sub, {pointerIn(F, LastOrCount), Begin});
+  return {Begin, F.B.compute(Op::Div, {Bytes, F.Memory.stride(Element)}),
+          Element, Bytes};
+}
+
+static void copyOnHost(FunctionLowering &F, const Row &To, const Row &From) {
+  if (F.Models.isPlainData(To.Element)) {
+    F.B.emit(Op::Access, {From.Begin, From.bytes(F)}, ir::Reads);
+    F.B.emit(Op::Access, {To.Begin, To.bytes(F)}, ir::Writes);
+  } else if (To.Element.isTriviallyCopyableType(F.Context) &&
+             (F.Context.hasSameUnqualifiedType(To.Element, From.Element) ||
+              (To.Element->isPointerType() && From.Element->isPointerType()))) {
+    F.B.emit(Op::Move, {To.Begin, From.Begin, From.bytes(F)});
+  } else {
+    F.B.repeat(From.Count, [&](Operand Index) {
+      F.Objects.assignFrom(To.at(F, Index), From.at(F, Index), /*Moves=*/false);
+    });
+  }
+}
+
+Operand copyRange(FunctionLowering &F, const CallSite &Site, Arguments Given) {
+  Row From = rowOf(F, Given[0], Given[1]);
+  Row To = From.like(F, pointerIn(F, Given[2]),
+                     F.Models.elementType(Given[2]->getType()));
   bool FromDevice = F.Models.isOnDevice(Given[0]->getType()),
        ToDevice = F.Models.isOnDevice(Given[2]->getType());
-  if (FromDevice || ToDevice) {
-    blockingCopy(F, To, ToDevice, From, FromDevice, Bytes, "thrust::copy");
+  if (FromDevice || ToDevice)
+    copyAcross(F, To, ToDevice, From, FromDevice, "thrust::copy");
+  else
+    copyOnHost(F, To, From);
+  return returnPointer(F, Site, F.B.add(To.Begin, To.bytes(F)));
+}
+
+// Where the types differ, the host converts each value, and the copy itself
+// uses a buffer of Thrust's own.
+void copyAcross(FunctionLowering &F, const Row &To, bool ToDevice,
+                const Row &From, bool FromDevice, StringRef Name) {
+  if ((ToDevice && FromDevice) ||
+      F.Context.hasSameUnqualifiedType(To.Element, From.Element))
+    return blockingCopy(F, To.Begin, ToDevice, From.Begin, FromDevice,
+                        To.bytes(F), Name);
+  if (ToDevice) {
+    F.B.emit(Op::Access, {From.Begin, From.bytes(F)}, ir::Reads);
+    blockingCopy(F, To.Begin, true, F.B.unknownPointer(), false, To.bytes(F),
+                 Name);
   } else {
-    F.B.emit(Op::Access, {From, Bytes}, ir::Reads);
-    F.B.emit(Op::Access, {To, Bytes}, ir::Writes);
+    blockingCopy(F, F.B.unknownPointer(), false, From.Begin, true,
+                 From.bytes(F), Name);
+    F.B.emit(Op::Access, {To.Begin, To.bytes(F)}, ir::Writes);
   }
-  return returnPointer(F, Site, F.B.add(To, Bytes));
 }
 
 void blockingCopy(FunctionLowering &F, Operand To, bool ToDevice, Operand From,

@@ -16,10 +16,30 @@ Operand pointerIn(FunctionLowering &F, const clang::Expr *E);
 Operand returnPointer(FunctionLowering &F, const CallSite &Site,
                       Operand Pointer);
 
-/// The start and the size in bytes of `first, last`, or of `first, count`.
-std::pair<Operand, Operand> rangeOf(FunctionLowering &F, Arguments Given);
+/// Objects that follow each other in memory.
+struct Row {
+  Operand Begin, Count;
+  clang::QualType Element;
+  /// Their size, if that is known more exactly than their count.
+  Operand Bytes;
+
+  Located at(FunctionLowering &F, Operand Index) const;
+  Operand bytes(FunctionLowering &F) const;
+  /// As many objects of \p Type at \p Start.
+  Row like(FunctionLowering &F, Operand Start, clang::QualType Type) const;
+};
+/// Whether \p Container is an array, a `std::array` or a standard sequence.
+bool isRow(FunctionLowering &F, const clang::Expr *Container);
+Row rowOf(FunctionLowering &F, const clang::Expr *Container);
+/// \p First must be contiguous.
+Row rowOf(FunctionLowering &F, const clang::Expr *First,
+          const clang::Expr *LastOrCount);
+
 /// Lowers `copy(first, last, out)` or `copy_n(first, count, out)`.
-Operand copyRange(FunctionLowering &F, const CallSite &Site);
+Operand copyRange(FunctionLowering &F, const CallSite &Site, Arguments Given);
+/// Copies elements, with at least one side on the device.
+void copyAcross(FunctionLowering &F, const Row &To, bool ToDevice,
+                const Row &From, bool FromDevice, llvm::StringRef Name);
 /// A copy on the default stream, with at least one side on the device.
 void blockingCopy(FunctionLowering &F, Operand To, bool ToDevice, Operand From,
                   bool FromDevice, Operand Size, llvm::StringRef Name);

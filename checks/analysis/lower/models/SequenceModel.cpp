@@ -2,10 +2,13 @@
 // whose start can move.
 
 #include "checks/analysis/lower/models/SequenceModel.h"
+#include "checks/analysis/lower/Callbacks.h"
 #include "checks/analysis/lower/FunctionLowering.h"
 #include "checks/analysis/lower/Names.h"
 #include "checks/analysis/lower/Overloads.h"
+#include "checks/analysis/lower/models/MemoryResources.h"
 #include "checks/analysis/lower/models/Ranges.h"
+#include "checks/analysis/lower/models/Text.h"
 #include "checks/analysis/lower/models/Threads.h"
 
 using namespace clang;
@@ -26,8 +29,8 @@ public:
 
   bool hasStatefulAllocator() const {
     const CXXRecordDecl *Class = Shape.AllocatorType->getAsCXXRecordDecl();
-    return Class && Class->hasDefinition() && !Class->isEmpty() &&
-           !F.Models.isLibrary(*Class);
+    return usesResource() || (Class && Class->hasDefinition() &&
+                              !Class->isEmpty() && !F.Models.isLibrary(*Class));
   }
 
   Located allocator() { return {B.word(Self, 3), Shape.AllocatorType}; }
@@ -47,6 +50,11 @@ public:
       F.Objects.constructFrom(allocator(), Own);
   }
 
+  bool needsDestruction() const {
+    return !isStock() || Shape.ReleasesStock ||
+           F.Objects.needsDestruction(Element);
+  }
+
   void destroy() {
     destroyElements();
     if (!isStock() || Shape.ReleasesStock)
@@ -56,16 +64,24 @@ public:
   void copy(Located Other) {
     Sequence Source(F, Other);
     Operand Data = Source.data();
-    copyFrom(Data, Source.length(), Source.isOnDevice());
+    copyFrom({Data, Source.length(), Source.Element}, Source.isOnDevice());
+    if (hasDigest(F.Models, Type))
+      setDigest(hasDigest(F.Models, Other.Type)
+                    ? B.load(digestWord(B, Other.Address))
+                    : Operand::unknown());
   }
 
   void createCopy(Operand From) {
-    create(Sequence(F, {From, Type}).allocator());
+    // A copy gets the default resource, and not that of its source.
+    if (usesResource())
+      create({});
+    else
+      create(Sequence(F, {From, Type}).allocator());
     copy({From, Type});
   }
 
   void construct(const CallSite &Site) {
-    if (isMoveOf(Site))
+    if (isMoveOf(Site) && Site.Arguments.size() == 1)
       return Model.move(F, {Self, Type}, F.Exprs.address(Site.Arguments[0]));
     Arguments Given = Site.Arguments;
     SmallVector<Located, 1> Own;
@@ -77,6 +93,7 @@ public:
         Own.push_back(F.Exprs.locate(Given.consume_back()));
     }
     create(Own);
+    setDigest(digestOf(""));
     assign(Given);
   }
 
@@ -86,6 +103,8 @@ public:
     auto Is = [&](std::initializer_list<StringRef> Names) {
       return is_contained(Names, Method);
     };
+    if (!llvm::cast<CXXMethodDecl>(Site.Callee).isConst())
+      setDigest(Operand::unknown());
     if (Is({"data", "c_str", "begin", "cbegin", "front"}))
       return returnPointer(F, Site, data());
     if (Is({"operator[]", "at"}))
@@ -114,9 +133,11 @@ public:
       reserve(F.Exprs.value(Given[0]), /*Flags=*/0);
     } else if (Is({"resize"})) {
       resize(Given);
+    } else if (Is({"shrink_to_fit"})) {
+      shrink();
     } else if (Is({"swap"})) {
       Model.swap(F, {Self, Type}, F.Exprs.address(Given[0]));
-    } else if (Is({"operator="}) && isMoveOf(Site)) {
+    } else if (Is({"operator="}) && isMoveOf(Site) && !usesResource()) {
       Operand Source = F.Exprs.address(Given[0]);
       destroy();
       Model.move(F, {Self, Type}, Source);
@@ -132,6 +153,9 @@ public:
 
 private:
   bool isStock() const { return Memory == Allocator::Container; }
+  bool usesResource() const {
+    return isPolymorphicAllocator(Shape.AllocatorType);
+  }
   bool isOnDevice() const {
     return Memory == Allocator::Device || Memory == Allocator::Pool ||
            Shape.OnDevice;
@@ -153,6 +177,11 @@ private:
   }
   Operand at(Operand Index) { return F.Memory.element(data(), Index, Element); }
 
+  void setDigest(Operand Digest) {
+    if (hasDigest(F.Models, Type))
+      B.store(digestWord(B, Self), Digest);
+  }
+
   /// The data pointer. It is described by the type, for when the object was
   /// made elsewhere.
   Operand data() {
@@ -166,13 +195,15 @@ private:
   }
 
   void destroyElements() {
-    if (Element.isDestructedType())
+    if (F.Objects.needsDestruction(Element))
       B.repeat(length(),
                [&](Operand Index) { F.Objects.destroy({at(Index), Element}); });
   }
 
   /// Calls a method of the user's allocator, if it can be found.
   Operand callAllocator(StringRef Method, ArrayRef<Located> Values) {
+    if (usesResource())
+      return callPolymorphicAllocator(F, allocator(), Method, Values);
     QualType Own = Shape.AllocatorType;
     const FunctionDecl *Callee = nullptr;
     if (Shape.CallsAllocator && Own->getAsCXXRecordDecl())
@@ -214,6 +245,18 @@ private:
       B.emit(Op::Access, {data(), bytes(Count)}, ir::Touches);
   }
 
+  void shrink() {
+    if (isStock())
+      return;
+    Operand Count = length();
+    B.when(B.compute(Op::Lt, {Count, B.load(capacityWord())}), [&] {
+      release();
+      B.store(Self, constant(0), ir::Pointer);
+      B.store(capacityWord(), constant(0));
+      reserve(Count, ir::Writes);
+    });
+  }
+
   void setLength(Operand Count) {
     reserve(Count, ir::Writes);
     B.store(lengthWord(), Count);
@@ -234,7 +277,7 @@ private:
     bool Zeroes = Value.empty() && Element.isTrivialType(F.Context);
     if (Zeroes && isStock())
       return B.emit(Op::Resize, {data(), bytes(Count)}, ir::Zeroes);
-    if (Zeroes || Element->isArithmeticType())
+    if (Zeroes || Element->isArithmeticType() || hasDigest(F.Models, Element))
       return B.emit(Op::Access, {at(Old), bytes(Added)},
                     ir::Writes | (Zeroes ? ir::Zeroes : 0));
     B.repeat(Added, [&](Operand Index) {
@@ -249,11 +292,19 @@ private:
                                          Shape.AllocatorType))
       return;
     QualType First = Given[0]->getType();
+    bool IsAlone = Given.size() == 1 || isa<CXXDefaultArgExpr>(Given[1]);
+    if (const auto *Text =
+            dyn_cast<StringLiteral>(Given[0]->IgnoreParenImpCasts());
+        Text && IsAlone) {
+      setDigest(digestOf(Text->getBytes()));
+      return setLength(constant(Text->getLength()));
+    }
+    setDigest(Operand::unknown());
     if (First->isIntegralOrEnumerationType()) {
       B.store(lengthWord(), constant(0));
       return resize(Given);
     }
-    if (F.Models.modelOf<SequenceModel>(First))
+    if (F.Models.modelOf<SequenceModel>(First) && IsAlone)
       return copy(F.Exprs.locate(Given[0]));
     if (const auto *List =
             dyn_cast<CXXStdInitializerListExpr>(Given[0]->IgnoreImplicit())) {
@@ -261,42 +312,38 @@ private:
       auto Count =
           F.Context.getAsConstantArrayType(List->getSubExpr()->getType())
               ->getZExtSize();
-      return copyFrom(B.load(Items), constant(Count), /*FromDevice=*/false);
+      return copyFrom({B.load(Items), constant(Count), Element},
+                      /*FromDevice=*/false);
     }
-    if (const auto *Text =
-            dyn_cast<StringLiteral>(Given[0]->IgnoreParenImpCasts()))
-      return setLength(constant(Text->getLength()));
-    if (Given.size() > 1 && !F.Models.elementType(First).isNull() &&
+    if (Given.size() > 1 && isContiguous(F, Given[0]) &&
         F.Context.hasSameUnqualifiedType(First, Given[1]->getType())) {
-      Operand Begin = pointerIn(F, Given[0]), End = pointerIn(F, Given[1]);
-      Operand Count =
-          B.compute(Op::Div, {B.compute(Op::Sub, {End, Begin}),
-                              F.Memory.stride(F.Models.elementType(First))});
-      return copyFrom(Begin, Count, F.Models.isOnDevice(First));
+      Row Source = rowOf(F, Given[0], Given[1]);
+      Source.Bytes = Operand::none();
+      return copyFrom(Source, F.Models.isOnDevice(First));
     }
     handOver(Given);
   }
 
-  void copyFrom(Operand Source, Operand Count, bool FromDevice) {
+  void copyFrom(const Row &Source, bool FromDevice) {
+    Operand Count = Source.Count;
     setLength(Count);
     if (isOnDevice() || FromDevice)
-      return blockingCopy(F, data(), isOnDevice(), Source, FromDevice,
-                          bytes(Count), Name);
+      return copyAcross(F, {data(), Count, Element}, isOnDevice(), Source,
+                        FromDevice, Name);
     // Elements are copied one by one if there are few, as in a list of devices,
     // or if they may hold pointers.
     constexpr int64_t ShortList = 8;
     auto CopyOne = [&](Operand Index) {
-      F.Objects.constructFrom(
-          {at(Index), Element},
-          {{F.Memory.element(Source, Index, Element), Element}});
+      F.Objects.constructFrom({at(Index), Element}, Source.at(F, Index));
     };
     if (Count.isConstant() && Count.Value <= ShortList) {
       for (int64_t Index = 0; Index < Count.Value; ++Index)
         CopyOne(constant(Index));
-    } else if (isAddress(Element) || Element->isRecordType()) {
+    } else if ((isAddress(Element) || Element->isRecordType()) &&
+               !hasDigest(F.Models, Element)) {
       B.repeat(Count, CopyOne);
     } else {
-      B.emit(Op::Access, {Source, bytes(Count)}, ir::Reads);
+      B.emit(Op::Access, {Source.Begin, Source.bytes(F)}, ir::Reads);
       B.emit(Op::Access, {data(), bytes(Count)}, ir::Writes);
     }
   }
@@ -311,7 +358,10 @@ private:
       for (const Expr *E : Given)
         Values.push_back(F.Exprs.locate(E));
     Operand Place = MakeRoom();
-    if (!isOnDevice() && !IsThread)
+    if (isOnDevice() && Values.size() == 1)
+      blockingCopy(F, Place, true, Values[0].Address, false,
+                   F.Memory.size(Element), Name);
+    else if (!isOnDevice() && !IsThread)
       F.Objects.constructFrom({Place, Element}, Values,
                               /*Moves=*/Given.size() == 1 &&
                                   !Given[0]->isLValue());
@@ -366,6 +416,11 @@ private:
       setLength(Operand::unknown());
     Operands.push_back(data());
     Operands.back().ReadOnly = ReadOnly;
+    Callbacks Held(F, *Type->getAsCXXRecordDecl());
+    for (const Expr *E : Given)
+      Held.addArgument(*E);
+    Held.addObject(Element, !ReadOnly);
+    Held.appendTo(Operands);
     bool Reorders = !ReadOnly && !Element->isArithmeticType();
     F.Calls.emitCall(F.Unit.libraryCode(Reorders ? ir::Behavior::Reorders
                                                  : ir::Behavior::None),
@@ -419,6 +474,11 @@ void SequenceModel::move(FunctionLowering &F, Located To, Operand From) const {
   if (Sequence Target(F, To); Target.hasStatefulAllocator())
     F.Memory.copyBits(Target.allocator(),
                       Sequence(F, {From, To.Type}).allocator().Address);
+}
+
+bool SequenceModel::needsDestruction(FunctionLowering &F,
+                                     QualType Class) const {
+  return Sequence(F, {Operand::none(), Class}).needsDestruction();
 }
 
 void SequenceModel::destroy(FunctionLowering &F, Located Object) const {

@@ -7,8 +7,9 @@
 
 namespace xfer::lower {
 
-/// An object's words are its data pointer, its length and its capacity. A
-/// user's allocator that has members follows them.
+/// An object's words are its data pointer, its length and its capacity. An
+/// allocator that has members follows them. Text.h tells of a string's third
+/// word.
 class SequenceModel : public llvm::RTTIExtends<SequenceModel, LibraryModel> {
 public:
   static char ID;
@@ -37,6 +38,8 @@ public:
   bool copy(FunctionLowering &F, Located To, Operand From) const override;
   void move(FunctionLowering &F, Located To, Operand From) const override;
   void destroy(FunctionLowering &F, Located Object) const override;
+  bool needsDestruction(FunctionLowering &F,
+                        clang::QualType Class) const override;
 };
 
 } // namespace xfer::lower

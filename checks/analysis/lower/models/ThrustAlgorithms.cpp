@@ -45,7 +45,7 @@ public:
       return std::nullopt;
     if ((Name == "copy" || Name == "copy_n") && Given.size() == 3 &&
         isContiguous(F, Given[0]) && isContiguous(F, Given[2]))
-      return copyRange(F, Site);
+      return copyRange(F, Site, Given);
     if (Given.size() < 2 || !needsScratch(Name))
       return std::nullopt;
 

@@ -6,6 +6,7 @@
 #include "checks/analysis/lower/models/IteratorModel.h"
 #include "checks/analysis/lower/models/Models.h"
 #include "checks/analysis/lower/models/Ranges.h"
+#include "checks/analysis/lower/models/ThrustSystem.h"
 
 using namespace clang;
 
@@ -32,7 +33,8 @@ public:
   /// is the namespace of the CUDA back end.
   bool isOnDevice(QualType Class) const override {
     std::string Spelled = Class.getCanonicalType().getAsString();
-    return StringRef(Spelled).contains("device_ptr<") ||
+    return (StringRef(Spelled).contains("device_ptr<") &&
+            thrustUsesCuda(*Class->getAsRecordDecl())) ||
            StringRef(Spelled).contains("cuda_cub::");
   }
 
@@ -42,6 +44,8 @@ public:
     if (Name == "thrust::raw_pointer_cast" ||
         Name == "thrust::device_pointer_cast")
       return returnPointer(F, Site, pointerIn(F, Given[0]));
+    if (!Name.starts_with("thrust::device_") || !thrustUsesCuda(Site.Callee))
+      return std::nullopt;
     if (Name == "thrust::device_free") {
       F.Memory.release(Allocator::Device, pointerIn(F, Given[0]), Name);
       return Operand::none();

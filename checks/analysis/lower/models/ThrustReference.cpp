@@ -4,6 +4,7 @@
 #include "checks/analysis/lower/Names.h"
 #include "checks/analysis/lower/models/Models.h"
 #include "checks/analysis/lower/models/Ranges.h"
+#include "checks/analysis/lower/models/ThrustSystem.h"
 
 using namespace clang;
 
@@ -30,6 +31,15 @@ public:
     Operand Pointer = F.B.load(Self, ir::Pointer);
     if (Site.Callee.getOverloadedOperator() == OO_Amp)
       return returnPointer(F, Site, Pointer);
+
+    if (!thrustUsesCuda(Site.Callee)) {
+      std::vector<Operand> Operands{Pointer};
+      for (const Expr *E : Site.Arguments)
+        Operands.push_back(F.Calls.argument(E));
+      return F.Calls.emitCall(F.Unit.libraryCode(ir::Behavior::Reorders),
+                              std::move(Operands), Site.ResultType,
+                              Site.Result);
+    }
 
     if (Site.Callee.getOverloadedOperator() == OO_Equal) {
       const Expr *Source = Site.Arguments[0];

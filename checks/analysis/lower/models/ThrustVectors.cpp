@@ -4,6 +4,7 @@
 #include "checks/analysis/lower/Names.h"
 #include "checks/analysis/lower/models/Models.h"
 #include "checks/analysis/lower/models/SequenceModel.h"
+#include "checks/analysis/lower/models/ThrustSystem.h"
 
 using namespace clang;
 
@@ -22,14 +23,17 @@ public:
 
   Shape shapeOf(QualType Class) const override {
     return {.AllocatorType = templateArgument(Class, 1),
-            .OnDevice = nameOf(Class) == "device_vector"};
+            .OnDevice = nameOf(Class) == "device_vector" &&
+                        thrustUsesCuda(*Class->getAsCXXRecordDecl())};
   }
 
   Allocator memoryOf(QualType AllocatorClass) const override {
     std::string Name = className(AllocatorClass);
     if (Name == "thrust::device_allocator" ||
         Name == "thrust::device_malloc_allocator")
-      return Allocator::Device;
+      return thrustUsesCuda(*AllocatorClass->getAsCXXRecordDecl())
+                 ? Allocator::Device
+                 : Allocator::Container;
     // Thrust's resources take the CUDA function as a template argument.
     std::string Spelled = AllocatorClass.getCanonicalType().getAsString();
     StringRef Text = Spelled;
