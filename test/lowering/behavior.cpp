@@ -25,21 +25,21 @@ void guesses(void *p) {
 // CHECK: call @pthread_mutex_lock, %0 ;
 // CHECK: call @pthread_cond_wait, %1, %0 may(signals-threads) ;
 // CHECK: call @pthread_create, {{.*}} may(starts-thread) ;
-// CHECK: call @cudaPointerGetAttributes, {{.*}} may(inspects-pointer,
+// CHECK: call @cudaHostGetFlags, {{.*}} may(inspects-pointer,
 void known(pthread_mutex_t &m, pthread_cond_t &c, void *(*run)(void *)) {
   pthread_mutex_lock(&m);
   pthread_cond_wait(&c, &m);
   pthread_create(nullptr, nullptr, run, nullptr);
-  cudaPointerGetAttributes(nullptr, &m);
+  cudaHostGetFlags(nullptr, &m);
 }
 
 // CHECK-LABEL: function containers(
-// CHECK: @std::set::insert, {{.*}} may(inserts) ;
-// CHECK: @std::set::count, {{.*}} may(looks-up) ;
+// CHECK: @std::multiset::insert, {{.*}} may(inserts) ;
+// CHECK: @std::multiset::count, {{.*}} may(looks-up) ;
 // CHECK: @std::rotate, {{.*}} may(reorders) ;
 // CHECK: @<reorder>, {{.*}} may(reorders) ;
 // CHECK: @<atomic> may(signals-threads) ;
-int containers(std::set<int *> &s, std::vector<int *> &v, volatile int &flag) {
+int containers(std::multiset<int *> &s, std::vector<int *> &v, volatile int &flag) {
   s.insert(v[0]);
   s.count(v[0]);
   std::rotate(v.begin(), v.begin() + 1, v.end());
