@@ -8,6 +8,7 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 #include <map>
+#include <set>
 
 using namespace llvm;
 
@@ -124,19 +125,46 @@ static auto positionOf(const Site *At) {
 }
 using Position = decltype(positionOf(nullptr));
 
-/// Goes up from \p Bad for as long as a call in \p Good comes the same way, but
-/// not out of the function that made the buffer.
-static const Site *blame(const Site *Bad, std::vector<const Site *> Good,
-                         const Site *Origin) {
-  while (!Good.empty() && Bad->Caller && !isUnder(Origin, Bad->Caller)) {
-    Bad = Bad->Caller;
-    for (const Site *&Other : Good)
-      Other = Other->Caller;
-    llvm::erase_if(Good, [&](const Site *Other) {
-      return !Other || positionOf(Other) != positionOf(Bad);
-    });
+namespace {
+
+/// The ways by which calls that are used well are reached, as a tree that
+/// branches from each call to its callers.
+class GoodUses {
+public:
+  void add(const Site *Fine) {
+    for (GoodUses *Node = this; Fine; Fine = Fine->Caller)
+      Node = &Node->Callers[positionOf(Fine)];
   }
+
+  /// Null if no good use comes by way of \p At.
+  const GoodUses *via(const Site *At) const {
+    auto Found = Callers.find(positionOf(At));
+    return Found == Callers.end() ? nullptr : &Found->second;
+  }
+
+private:
+  std::map<Position, GoodUses> Callers;
+};
+
+} // namespace
+
+/// Goes up from \p Bad for as long as a good use comes the same way, but not
+/// out of the function that made the buffer.
+static const Site *blame(const Site *Bad, const GoodUses &Good,
+                         const Site *Origin) {
+  for (const GoodUses *Same = Good.via(Bad);
+       Same && Bad->Caller && !isUnder(Origin, Bad->Caller);
+       Same = Same->via(Bad))
+    Bad = Bad->Caller;
   return Bad;
+}
+
+/// Whether \p Own asks for the same change as \p Wanted.
+static bool agree(const std::optional<FixRequest> &Own,
+                  const std::optional<FixRequest> &Wanted) {
+  return Own && Wanted && Own->What == Wanted->What &&
+         Own->Subject == Wanted->Subject &&
+         Own->Replacement == Wanted->Replacement;
 }
 
 static std::string entering(const Site *Callee) {
@@ -178,16 +206,26 @@ std::vector<Finding> Findings::finish(StringRef Check) && {
   DenseSet<const Site *> Seen{nullptr};
   for (const Warning &W : Warnings)
     Seen.insert(W.Flagged.Where);
-  std::map<Position, std::vector<const Site *>> GoodUses;
+  GoodUses Good;
   for (const Site *Fine : Approved)
     if (Seen.insert(Fine).second)
-      GoodUses[positionOf(Fine)].push_back(Fine);
+      Good.add(Fine);
+
+  // A call can be changed only if all its uses want the same change.
+  std::map<Position, std::optional<FixRequest>> AgreedFixes;
+  for (const Warning &W : Warnings) {
+    std::optional<FixRequest> &Agreed =
+        AgreedFixes
+            .try_emplace(positionOf(W.Flagged.Where), W.Result.RequestedFix)
+            .first->second;
+    if (Good.via(W.Flagged.Where) || !agree(W.Result.RequestedFix, Agreed))
+      Agreed.reset();
+  }
 
   // Of the warnings at one place, the costliest is told.
   std::map<Position, std::vector<Warning *>> ByPlace;
   for (Warning &W : Warnings) {
-    const Site *Culprit =
-        blame(W.Flagged.Where, GoodUses[positionOf(W.Flagged.Where)], W.Origin);
+    const Site *Culprit = blame(W.Flagged.Where, Good, W.Origin);
     if (!W.Statement || isUnder(W.Statement, Culprit))
       W.Statement = Culprit;
     ByPlace[positionOf(W.Statement)].push_back(&W);
@@ -210,28 +248,18 @@ std::vector<Finding> Findings::finish(StringRef Check) && {
           }))
         addNew(Result.Notes, {{At->Caller->place(), entering(At)}});
 
-    // A fix must hold for every way to the place, and a call can be changed
-    // only if all its uses want the same change.
-    auto Requests = [](const Warning &W, const FixRequest &Wanted) {
-      const std::optional<FixRequest> &Own = W.Result.RequestedFix;
-      return Own && Own->What == Wanted.What &&
-             Own->Subject == Wanted.Subject &&
-             Own->Replacement == Wanted.Replacement;
-    };
-    if (Position Call = positionOf(Told.Flagged.Where);
-        Result.RequestedFix &&
+    if (Result.RequestedFix &&
         Result.RequestedFix->What != FixRequest::Kind::PinBuffer &&
-        (!GoodUses[Call].empty() || any_of(Warnings, [&](const Warning &W) {
-          return positionOf(W.Flagged.Where) == Call &&
-                 !Requests(W, *Result.RequestedFix);
-        })))
+        !AgreedFixes[positionOf(Told.Flagged.Where)])
       Result.RequestedFix.reset();
 
     size_t OtherWays = 0;
+    std::set<Place> Listed;
     for (const Warning *W : Group) {
-      if (!is_contained(Result.Calls, W->Flagged.Where->place()))
+      if (Listed.insert(W->Flagged.Where->place()).second)
         Result.Calls.push_back(W->Flagged.Where->place());
-      if (Result.RequestedFix && !Requests(*W, *Result.RequestedFix))
+      // A fix must hold for every way to the place.
+      if (!agree(W->Result.RequestedFix, Result.RequestedFix))
         Result.RequestedFix.reset();
 
       Note Other;

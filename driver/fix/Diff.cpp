@@ -1,16 +1,20 @@
-// Finds the fewest lines to remove and add, by Myers's greedy search, and
-// groups them into hunks.
+// Finds the lines to remove and add, by Myers's greedy search, and groups them
+// into hunks.
 
 #include "driver/fix/Diff.h"
 #include "driver/report/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
+#include <ranges>
 
 using namespace llvm;
 
 namespace xfer::driver {
 
 constexpr size_t ContextLines = 3;
+/// The search takes the square of its cost in time and memory, so a longer diff
+/// is found in parts.
+constexpr size_t MaxCost = 256;
 
 namespace {
 
@@ -31,8 +35,10 @@ static std::vector<StringRef> linesOf(StringRef Text) {
   return Lines;
 }
 
-static std::vector<Line> align(ArrayRef<StringRef> Old,
-                               ArrayRef<StringRef> New) {
+/// Aligns as much of the start of \p Old and \p New as `MaxCost` changes allow,
+/// and drops that from them.
+static std::vector<Line> alignFront(ArrayRef<StringRef> &Old,
+                                    ArrayRef<StringRef> &New) {
   // Reach[Cost][Added]: how many old lines are used up at best, by so many
   // changes, of which so many add a line.
   std::vector<std::vector<size_t>> Reach;
@@ -48,6 +54,10 @@ static std::vector<Line> align(ArrayRef<StringRef> Old,
            : EndsByAdding(Cost, Added) ? Reach[Cost - 1][Added - 1]
                                        : Reach[Cost - 1][Added] + 1;
   };
+  auto Progress = [&](size_t Added) {
+    size_t At = Reach[MaxCost][Added], To = NewIndex(At, MaxCost, Added);
+    return At <= Old.size() && To <= New.size() ? At + To : 0;
+  };
   size_t Cost = 0, Added = 0;
   while (true) {
     Reach.resize(Cost + 1);
@@ -57,11 +67,17 @@ static std::vector<Line> align(ArrayRef<StringRef> Old,
     Reach[Cost].push_back(At);
     if (At == Old.size() && To == New.size())
       break;
-    if (++Added > Cost) {
-      ++Cost;
-      Added = 0;
+    if (++Added <= Cost)
+      continue;
+    if (Cost == MaxCost) {
+      Added =
+          std::ranges::max(std::views::iota(size_t{0}, Cost + 1), {}, Progress);
+      break;
     }
+    ++Cost;
+    Added = 0;
   }
+  size_t OldUsed = Reach[Cost][Added], NewUsed = NewIndex(OldUsed, Cost, Added);
 
   std::vector<Line> Lines;
   for (;; --Cost) {
@@ -76,6 +92,16 @@ static std::vector<Line> align(ArrayRef<StringRef> Old,
       Lines.push_back({'-', Old[First - 1]});
   }
   std::ranges::reverse(Lines);
+  Old = Old.drop_front(OldUsed);
+  New = New.drop_front(NewUsed);
+  return Lines;
+}
+
+static std::vector<Line> align(ArrayRef<StringRef> Old,
+                               ArrayRef<StringRef> New) {
+  std::vector<Line> Lines;
+  while (!Old.empty() || !New.empty())
+    append_range(Lines, alignFront(Old, New));
   return Lines;
 }
 
@@ -107,10 +133,14 @@ static void printLine(const Line &Each, raw_ostream &Out) {
 void printDiff(StringRef Name, StringRef Before, StringRef After,
                raw_ostream &Out) {
   std::vector<Line> Lines = align(linesOf(Before), linesOf(After));
-  auto Range = [&](size_t Begin, size_t End, char Foreign) {
-    auto IsOwn = [&](const Line &Each) { return Each.Mark != Foreign; };
-    size_t Earlier = count_if(ArrayRef(Lines).take_front(Begin), IsOwn);
-    size_t Count = count_if(ArrayRef(Lines).slice(Begin, End - Begin), IsOwn);
+  // All changes lie in hunks, so those count what either side lacks.
+  size_t Added = 0, Removed = 0;
+  auto Range = [](size_t Begin, ArrayRef<Line> Hunk, char Foreign,
+                  size_t &ForeignSoFar) {
+    size_t Count =
+        count_if(Hunk, [&](const Line &Each) { return Each.Mark != Foreign; });
+    size_t Earlier = Begin - ForeignSoFar;
+    ForeignSoFar += Hunk.size() - Count;
     return utostr(Earlier + (Count != 0)) + "," + utostr(Count);
   };
 
@@ -123,9 +153,10 @@ void printDiff(StringRef Name, StringRef Before, StringRef After,
       if (Lines[Next + 1].Mark != ' ')
         Last = Next + 1;
     size_t End = std::min(Last + 1 + ContextLines, Lines.size());
-    Out << "@@ -" << Range(Begin, End, '+') << " +" << Range(Begin, End, '-')
-        << " @@\n";
-    for (const Line &Each : ArrayRef(Lines).slice(Begin, End - Begin))
+    ArrayRef<Line> Hunk = ArrayRef(Lines).slice(Begin, End - Begin);
+    Out << "@@ -" << Range(Begin, Hunk, '+', Added) << " +"
+        << Range(Begin, Hunk, '-', Removed) << " @@\n";
+    for (const Line &Each : Hunk)
       printLine(Each, Out);
   }
 }

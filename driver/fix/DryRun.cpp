@@ -17,6 +17,38 @@ struct Candidate {
   std::vector<const Warning *> Warnings;
 };
 
+/// The text that the chosen fixes of a round replace.
+class Claims {
+public:
+  void add(const Fix &TheFix, size_t Owner) {
+    for (const Edit &Each : TheFix.Edits)
+      ByEnd[{Each.Where.File, endOf(Each)}] = {Each.Offset, Owner};
+  }
+
+  /// The owner of some text that \p TheFix edits too.
+  std::optional<size_t> rivalOf(const Fix &TheFix) const {
+    for (const Edit &Each : TheFix.Edits)
+      if (auto Next = ByEnd.upper_bound({Each.Where.File, Each.Offset});
+          Next != ByEnd.end() && Next->first.first == Each.Where.File &&
+          Next->second.Begin < endOf(Each))
+        return Next->second.Owner;
+    return std::nullopt;
+  }
+
+private:
+  struct Claim {
+    unsigned Begin;
+    size_t Owner;
+  };
+
+  /// Insertions at one offset have no order, so each claims the byte there.
+  static unsigned endOf(const Edit &Each) {
+    return Each.Offset + std::max(Each.Length, 1U);
+  }
+
+  std::map<std::pair<StringRef, unsigned>, Claim> ByEnd;
+};
+
 class DryRunner {
 public:
   DryRunner(const Session &Run, const DryRunOptions &Opts)
@@ -47,6 +79,8 @@ private:
   DryRun Result;
   /// The original number of each line of a file, up to its last change.
   std::map<std::string, std::vector<unsigned>> OriginalLines;
+  /// Of the text of each file in this round.
+  StringMap<std::string> Digests;
   /// The latest outcome for each warning that is not fixed.
   std::map<Position, FixResult> Unfixed;
   std::set<Position> Withdrawn;
@@ -61,36 +95,60 @@ private:
 
 } // namespace
 
-/// Insertions at one offset have no order, so they overlap too.
-static bool overlap(const Fix &One, const Fix &Other) {
-  return any_of(One.Edits, [&](const Edit &Left) {
-    return any_of(Other.Edits, [&](const Edit &Right) {
-      return Left.Where.File == Right.Where.File &&
-             (Left.Offset == Right.Offset ||
-              (Left.Offset < Right.Offset + Right.Length &&
-               Right.Offset < Left.Offset + Left.Length));
-    });
-  });
+/// By file, and ordered by offset.
+static std::map<StringRef, std::vector<const Edit *>>
+editsOf(ArrayRef<Candidate> Fixes) {
+  std::map<StringRef, std::vector<const Edit *>> ByFile;
+  for (const Candidate &Next : Fixes)
+    for (const Edit &Each : Next.TheFix->Edits)
+      ByFile[Each.Where.File].push_back(&Each);
+  for (auto &[File, Edits] : ByFile)
+    std::ranges::sort(Edits, {}, &Edit::Offset);
+  return ByFile;
 }
 
-/// From the end of each file to its start, so that offsets stay valid.
-static std::vector<Edit> editsOf(ArrayRef<Candidate> Fixes) {
-  std::vector<Edit> Edits;
-  for (const Candidate &Each : Fixes)
-    append_range(Edits, Each.TheFix->Edits);
-  std::ranges::sort(Edits, std::greater(), &Edit::Offset);
-  return Edits;
+static std::string edited(StringRef Text, ArrayRef<const Edit *> Edits) {
+  std::string Result;
+  size_t Done = 0;
+  for (const Edit *Each : Edits) {
+    Result += Text.slice(Done, Each->Offset);
+    Result += Each->Text;
+    Done = Each->Offset + Each->Length;
+  }
+  return Result += Text.substr(Done);
+}
+
+/// The original number of \p Line. \p Known has those up to the last change.
+static unsigned originalLine(ArrayRef<unsigned> Known, unsigned Line) {
+  if (Line < Known.size())
+    return Known[Line];
+  return Known.empty() ? Line : Known.back() + 1 + (Line - Known.size());
+}
+
+/// What \p Known becomes after \p Edits. New lines get the number of the line
+/// in which their edit ends.
+static std::vector<unsigned> renumbered(ArrayRef<unsigned> Known,
+                                        ArrayRef<const Edit *> Edits) {
+  std::vector<unsigned> Result;
+  unsigned Next = 0;
+  for (const Edit *Each : Edits) {
+    for (; Next < Each->Where.Line; ++Next)
+      Result.push_back(originalLine(Known, Next));
+    Next = Each->Where.EndLine;
+    Result.insert(Result.end(), StringRef(Each->Text).count('\n'),
+                  originalLine(Known, Next));
+  }
+  do
+    Result.push_back(originalLine(Known, Next));
+  while (++Next < Known.size());
+  return Result;
 }
 
 DryRunner::Position DryRunner::positionOf(const Warning &Each) const {
   const Place &Where = Each.What.Where;
   unsigned Line = Where.Line;
-  if (auto Known = OriginalLines.find(Where.File);
-      Known != OriginalLines.end()) {
-    ArrayRef<unsigned> Lines = Known->second;
-    Line = Line < Lines.size() ? Lines[Line]
-                               : Lines.back() + 1 + (Line - Lines.size());
-  }
+  if (auto Known = OriginalLines.find(Where.File); Known != OriginalLines.end())
+    Line = originalLine(Known->second, Line);
   return {Where.File, Line, Each.What.Check};
 }
 
@@ -114,45 +172,47 @@ bool DryRunner::isCurrent(const Fix &TheFix) {
     if (IsNew)
       File.After = File.Before =
           expectedToOptional(readText(*Disk, Each.Where.File)).value_or("");
-    return digest(File.After) == Each.Basis;
+    std::string &Digest = Digests[Each.Where.File];
+    if (Digest.empty())
+      Digest = digest(File.After);
+    return Digest == Each.Basis;
   });
 }
 
 std::vector<Candidate> DryRunner::choose(const Report &Pending) {
   std::vector<Candidate> Chosen;
+  Claims Claimed;
   for (const Warning &Each : Pending.Warnings) {
     if (!Each.What.RequestedFix || Withdrawn.contains(positionOf(Each)))
       continue;
     auto Skip = [&](StringRef Why) {
       record(Each, FixResult::Kind::Skipped, Why);
     };
-    auto Overlapping = find_if(Chosen, [&](const Candidate &Other) {
-      return Each.TheFix && overlap(*Other.TheFix, *Each.TheFix);
-    });
-    if (!Each.TheFix)
+    if (!Each.TheFix) {
       Skip(Refusals.try_emplace(positionOf(Each), Each.WhyNoFix).first->second);
-    else if (!Each.TheFix->IsSafe && !Opts.Unsafe)
+    } else if (!Each.TheFix->IsSafe && !Opts.Unsafe) {
       record(Each, FixResult::Kind::Unsafe, Each.TheFix->Title);
-    else if (!isCurrent(*Each.TheFix))
+    } else if (!isCurrent(*Each.TheFix)) {
       Skip("the file has changed since it was read");
-    else if (Overlapping == Chosen.end())
+    } else if (std::optional<size_t> Rival = Claimed.rivalOf(*Each.TheFix);
+               !Rival) {
+      Claimed.add(*Each.TheFix, Chosen.size());
       Chosen.push_back({&*Each.TheFix, {&Each}});
-    else if (Overlapping->TheFix->Edits == Each.TheFix->Edits)
-      Overlapping->Warnings.push_back(&Each);
-    else
+    } else if (Chosen[*Rival].TheFix->Edits == Each.TheFix->Edits) {
+      Chosen[*Rival].Warnings.push_back(&Each);
+    } else {
       Skip("its fix overlaps another; run again once that is applied");
+    }
   }
   return Chosen;
 }
 
 FileSystemRef DryRunner::viewWith(ArrayRef<Candidate> Applied) const {
-  std::map<std::string, ChangedFile> Files = Result.Files;
-  for (const Edit &Each : editsOf(Applied))
-    Files[Each.Where.File].After.replace(Each.Offset, Each.Length, Each.Text);
+  auto Edits = editsOf(Applied);
   auto View = makeIntrusiveRefCnt<UnsavedFiles>(Disk);
-  for (const auto &[Path, File] : Files)
-    if (File.After != File.Before)
-      View->add(Path, File.After);
+  for (const auto &[Path, File] : Result.Files)
+    if (std::string Text = edited(File.After, Edits[Path]); Text != File.Before)
+      View->add(Path, Text);
   return View;
 }
 
@@ -210,16 +270,13 @@ void DryRunner::commit() {
     for (const Warning *Each : Next.Warnings)
       record(*Each, FixResult::Kind::Applied, Next.TheFix->Title);
   }
-  for (const Edit &Each : editsOf(Admitted)) {
-    const Place &Where = Each.Where;
-    Result.Files[Where.File].After.replace(Each.Offset, Each.Length, Each.Text);
-    std::vector<unsigned> &Lines = OriginalLines[Where.File];
-    while (Lines.size() <= Where.EndLine)
-      Lines.push_back(Lines.empty() ? 0 : Lines.back() + 1);
-    auto Rest =
-        Lines.erase(Lines.begin() + Where.Line, Lines.begin() + Where.EndLine);
-    Lines.insert(Rest, StringRef(Each.Text).count('\n'), unsigned(*Rest));
+  for (const auto &[File, Edits] : editsOf(Admitted)) {
+    std::string &Text = Result.Files[File.str()].After;
+    Text = edited(Text, Edits);
+    std::vector<unsigned> &Lines = OriginalLines[File.str()];
+    Lines = renumbered(Lines, Edits);
   }
+  Digests.clear();
   Admitted.clear();
   Before = After;
 }

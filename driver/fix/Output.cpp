@@ -86,16 +86,18 @@ static size_t offsetOf(const Place &Where, SourceTexts &Texts) {
 
 /// In the format of clang-tidy. A fix that several warnings share is listed
 /// under the first.
-static void printReplacements(const Report &Found, std::vector<Fix> Fixes,
+static void printReplacements(const Report &Found, ArrayRef<Fix> Fixes,
                               SourceTexts &Texts, raw_ostream &Out) {
+  std::set<std::vector<Edit>> Unlisted;
+  for (const Fix &Each : Fixes)
+    Unlisted.insert(Each.Edits);
   Out << "---\nMainSourceFile: "
       << scalar(Found.Commands.size() == 1 ? Found.Commands.begin()->first : "")
       << "\nDiagnostics:" << (Found.Warnings.empty() ? " []\n" : "\n");
   for (const Warning &Each : Found.Warnings) {
-    std::vector<Edit> Edits;
-    for (Fix &Next : Fixes)
-      if (Each.TheFix && Each.TheFix->Edits == Next.Edits)
-        std::swap(Edits, Next.Edits);
+    ArrayRef<Edit> Edits;
+    if (Each.TheFix && Unlisted.erase(Each.TheFix->Edits) != 0)
+      Edits = Each.TheFix->Edits;
     const Finding &What = Each.What;
     Out << "  - DiagnosticName: " << What.Check
         << "\n    Level: Warning\n    BuildDirectory: "

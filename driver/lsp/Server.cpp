@@ -265,10 +265,11 @@ void Server::lint(const lsp::URIForFile &Uri, raw_ostream &Out) const {
 }
 
 void Server::readFromJob() {
+  size_t Searched = JobOutput.size();
   if (!Job->read(JobOutput))
     return finishJob();
-  for (size_t End; (End = JobOutput.find('\n')) != std::string::npos;
-       JobOutput.erase(0, End + 1))
+  for (size_t End; (End = JobOutput.find('\n', Searched)) != std::string::npos;
+       JobOutput.erase(0, End + 1), Searched = 0)
     receive(StringRef(JobOutput).take_front(End));
 }
 

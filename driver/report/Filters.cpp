@@ -121,10 +121,16 @@ bool Suppressions::suppresses(const Finding &What) {
   auto [Known, IsNew] = Ranges.try_emplace(What.Where.File);
   if (IsNew)
     Known->second = scan(What.Where.File);
-  return any_of(Known->second, [&](const Range &Each) {
-    return Each.First <= What.Where.Line && What.Where.Line <= Each.Last &&
-           matchGlobs(Each.Checks, What.Check).value_or(false);
-  });
+  auto [Entry, IsNewCheck] = Silenced[What.Where.File].try_emplace(What.Check);
+  BitVector &Lines = Entry->second;
+  if (IsNewCheck) {
+    // Lines count from 1, and a NOLINTNEXTLINE may stand on the last.
+    Lines.resize(Texts.lines(What.Where.File).size() + 2);
+    for (const Range &Each : Known->second)
+      if (matchGlobs(Each.Checks, What.Check).value_or(false))
+        Lines.set(Each.First, Each.Last + 1);
+  }
+  return What.Where.Line < Lines.size() && Lines[What.Where.Line];
 }
 
 } // namespace xfer::driver

@@ -5,6 +5,7 @@
 
 #include "driver/parse/Parser.h"
 #include "driver/report/SourceTexts.h"
+#include "llvm/ADT/BitVector.h"
 
 namespace xfer::driver {
 
@@ -49,6 +50,8 @@ private:
 
   SourceTexts &Texts;
   llvm::StringMap<std::vector<Range>> Ranges;
+  /// By file and check: the lines on which it is silenced.
+  llvm::StringMap<llvm::StringMap<llvm::BitVector>> Silenced;
   std::vector<ParseError> Errors;
 };
 

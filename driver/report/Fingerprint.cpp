@@ -37,13 +37,15 @@ static std::string codeAt(SourceTexts &Texts, const Place &Where) {
 }
 
 std::string Fingerprinter::next(const Finding &What) {
+  auto [Name, IsNew] = Names.try_emplace(What.Where.File);
+  if (IsNew)
+    Name->second = nameInProject(FS, What.Where.File, Directory);
   // Baselines store the hash, so these bytes must never change, as those of
   // `encode` may.
   std::string Code = codeAt(Texts, What.Where), Identity;
   raw_string_ostream Out(Identity);
-  for (StringRef Part :
-       {StringRef(What.Check), nameInProject(FS, What.Where.File, Directory),
-        StringRef(What.Function), StringRef(Code)}) {
+  for (StringRef Part : {StringRef(What.Check), StringRef(Name->second),
+                         StringRef(What.Function), StringRef(Code)}) {
     encodeULEB128(Part.size(), Out);
     Out << Part;
   }

@@ -23,6 +23,8 @@ private:
   SourceTexts &Texts;
   llvm::StringRef Directory;
   llvm::StringMap<unsigned> Seen;
+  /// The name of each file in its project.
+  llvm::StringMap<std::string> Names;
 };
 
 } // namespace xfer::driver

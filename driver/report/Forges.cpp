@@ -63,12 +63,13 @@ static StringRef severityOf(const Finding &What) {
 }
 
 void printGitLab(const Report &Run, StringRef Repository, raw_ostream &Out) {
-  json::Array Issues;
+  json::OStream Issues(Out, /*IndentSize=*/2);
+  Issues.arrayBegin();
   auto Add = [&](const Place &Where, StringRef Check, StringRef Severity,
                  StringRef Text, const std::string &Fingerprint) {
     json::Object Lines{{"begin", std::max(Where.Line, 1U)},
                        {"end", std::max(Where.EndLine, 1U)}};
-    Issues.push_back(json::Object{
+    Issues.value(json::Object{
         {"check_name", Check},
         {"description", printable(Text)},
         {"severity", Severity},
@@ -84,7 +85,7 @@ void printGitLab(const Report &Run, StringRef Repository, raw_ostream &Out) {
   for (const ParseError &Each : errorsOf(Run))
     Add(Each.Where, "xfer-tidy", "blocker", Each.Message,
         digest(pathIn(Repository, Each.Where) + '\n' + Each.Message));
-  json::OStream(Out, /*IndentSize=*/2).value(std::move(Issues));
+  Issues.arrayEnd();
   Out << '\n';
 }
 

@@ -63,7 +63,7 @@ public:
   SarifWriter(StringRef Repository, SourceTexts &Texts)
       : Repository(Repository), Texts(Texts) {}
 
-  Object run(const Report &Run);
+  void writeRun(const Report &Run, json::OStream &Out);
 
 private:
   Object artifact(StringRef File) const;
@@ -170,28 +170,33 @@ Object SarifWriter::invocation(const Report &Run) {
                 {"toolExecutionNotifications", std::move(Notifications)}};
 }
 
-Object SarifWriter::run(const Report &Run) {
-  Array Results;
-  for (const Warning &Each : Run.Warnings)
-    Results.push_back(result(Each));
+/// Writes one result at a time, since a `json::Value` is many times its text.
+void SarifWriter::writeRun(const Report &Run, json::OStream &Out) {
   Object Driver{{"name", "xfer-tidy"},
                 {"semanticVersion", build::Version},
                 {"rules", Array(map_range(allChecks(), rule))}};
   std::string Root = "file://" + percentEncoded(Repository.rtrim('/')) + "/";
-  return Object{
-      {"tool", Object{{"driver", std::move(Driver)}}},
-      {"originalUriBaseIds", Object{{RootName, Object{{"uri", Root}}}}},
-      {"columnKind", "utf16CodeUnits"},
-      {"invocations", Array{invocation(Run)}},
-      {"results", std::move(Results)}};
+  Out.attribute("columnKind", "utf16CodeUnits");
+  Out.attribute("invocations", Array{invocation(Run)});
+  Out.attribute("originalUriBaseIds",
+                Object{{RootName, Object{{"uri", Root}}}});
+  Out.attributeArray("results", [&] {
+    for (const Warning &Each : Run.Warnings)
+      Out.value(result(Each));
+  });
+  Out.attribute("tool", Object{{"driver", std::move(Driver)}});
 }
 
 void printSarif(const Report &Run, StringRef Repository, SourceTexts &Texts,
                 raw_ostream &Out) {
-  json::OStream(Out, /*IndentSize=*/2)
-      .value(Object{{"$schema", Schema},
-                    {"version", "2.1.0"},
-                    {"runs", Array{SarifWriter(Repository, Texts).run(Run)}}});
+  json::OStream Log(Out, /*IndentSize=*/2);
+  Log.object([&] {
+    Log.attribute("$schema", Schema);
+    Log.attributeArray("runs", [&] {
+      Log.object([&] { SarifWriter(Repository, Texts).writeRun(Run, Log); });
+    });
+    Log.attribute("version", "2.1.0");
+  });
   Out << '\n';
 }
 

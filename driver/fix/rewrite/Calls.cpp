@@ -104,31 +104,80 @@ const Expr *streamOf(const Syntax &Code, const CallExpr &Call) {
   return nullptr;
 }
 
-/// Whether the wrapper around \p Call means the same in place of \p User.
-static bool fitsAt(const Syntax &Code, const CallExpr &Call, StringRef Wrapper,
-                   const Stmt &User) {
+namespace {
+
+/// A macro or function that checks errors, and what it needs around it.
+struct ErrorCheck {
+  StringRef Name;
+  /// The last of the definitions that it refers to.
+  SourceLocation After;
+  /// The one function that it fits, if it returns or uses `this`.
+  const FunctionDecl *OnlyIn = nullptr;
+  unsigned Uses = 1;
+  /// Where it is first used.
+  size_t Rank = 0;
+};
+
+/// By `OnlyIn`.
+using ErrorChecks =
+    llvm::DenseMap<const FunctionDecl *, SmallVector<ErrorCheck, 1>>;
+
+} // namespace
+
+/// None if the \p Wrapper around \p Call would mean something else elsewhere.
+static std::optional<ErrorCheck>
+errorCheckAround(const Syntax &Code, const CallExpr &Call, StringRef Wrapper) {
   const Stmt &Example = Code.statementOf(Call);
-  if (!Code.isWholeStatement(Example))
-    return false;
-  SourceLocation Start = Example.getBeginLoc(), Here = User.getBeginLoc();
-  if (Start.isMacroID() &&
-      (!Code.Context.Idents.get(Wrapper).hasMacroDefinition() ||
-       !Code.precedes(Code.Sources.getSpellingLoc(Start), Here)))
-    return false;
-  bool IsSameFunction = Code.functionOf(Example) == Code.functionOf(User);
-  return !anyIn(Example, [&](const Stmt &S) {
+  SourceLocation Start = Example.getBeginLoc();
+  if (!Code.isWholeStatement(Example) ||
+      (Start.isMacroID() &&
+       !Code.Context.Idents.get(Wrapper).hasMacroDefinition()))
+    return std::nullopt;
+  ErrorCheck Result{Wrapper};
+  if (Start.isMacroID())
+    Result.After = Code.Sources.getSpellingLoc(Start);
+  bool IsBound = anyIn(Example, [&](const Stmt &S) {
     if (Code.isWithin(S, Call))
       return false;
     if (const ValueDecl *D = named(S); D && isLocal(*D))
       return Code.Sources.getExpansionLoc(D->getLocation()) !=
              Code.Sources.getExpansionLoc(Start);
-    if (const ValueDecl *D = named(S))
-      return !Code.precedes(D->getLocation(), Here);
+    if (const ValueDecl *D = named(S);
+        D && D->getLocation().isValid() &&
+        Code.precedes(Result.After, D->getLocation()))
+      Result.After = D->getLocation();
+    if (isa<ReturnStmt, CXXThisExpr>(S))
+      Result.OnlyIn = Code.functionOf(Example);
     if (isa<BreakStmt, ContinueStmt>(S))
       return !Code.isWithin(*Code.targetOf(S), Example);
-    return isa<GotoStmt>(S) ||
-           (!IsSameFunction && isa<ReturnStmt, CXXThisExpr>(S));
+    return isa<GotoStmt>(S);
   });
+  return IsBound ? std::nullopt : std::optional(Result);
+}
+
+static ErrorChecks errorChecksIn(const Syntax &Code, FileID File) {
+  Editor Text(Code, File);
+  ErrorChecks Result;
+  for (auto [Rank, Call] : llvm::enumerate(Code.calls())) {
+    const EnumDecl *Status = Call->getType()->getAsEnumDecl();
+    if (!Status || Status->getName() != "cudaError")
+      continue;
+    StringRef Wrapper = Text.wrapperOf(*Call).value_or("");
+    std::optional<ErrorCheck> Next =
+        Wrapper.empty() ? std::nullopt : errorCheckAround(Code, *Call, Wrapper);
+    if (!Next)
+      continue;
+    Next->Rank = Rank;
+    SmallVector<ErrorCheck, 1> &Known = Result[Next->OnlyIn];
+    auto *Same = find_if(Known, [&](const ErrorCheck &Each) {
+      return Each.Name == Next->Name && Each.After == Next->After;
+    });
+    if (Same == Known.end())
+      Known.push_back(*Next);
+    else
+      ++Same->Uses;
+  }
+  return Result;
 }
 
 std::string checked(const Syntax &Code, Editor &Text, const Twine &Call,
@@ -139,15 +188,15 @@ std::string checked(const Syntax &Code, Editor &Text, const Twine &Call,
       isa_and_present<CXXDestructorDecl>(Code.functionOf(User)))
     return Call.str();
 
+  const ErrorChecks &Known = Code.once<errorChecksIn>(Text.file());
+  SmallVector<ErrorCheck> Candidates(Known.lookup(nullptr));
+  if (const FunctionDecl *Function = Code.functionOf(User))
+    append_range(Candidates, Known.lookup(Function));
+  std::ranges::sort(Candidates, {}, &ErrorCheck::Rank);
   llvm::MapVector<StringRef, unsigned> Votes;
-  for (const CallExpr *Other : Code.calls()) {
-    const EnumDecl *Status = Other->getType()->getAsEnumDecl();
-    if (!Status || Status->getName() != "cudaError")
-      continue;
-    if (StringRef Wrapper = Text.wrapperOf(*Other).value_or("");
-        !Wrapper.empty() && fitsAt(Code, *Other, Wrapper, User))
-      ++Votes[Wrapper];
-  }
+  for (const ErrorCheck &Each : Candidates)
+    if (Code.precedes(Each.After, User.getBeginLoc()))
+      Votes[Each.Name] += Each.Uses;
   if (Votes.empty())
     return Call.str();
   return (max_element(Votes, llvm::less_second())->first + "(" + Call + ")")

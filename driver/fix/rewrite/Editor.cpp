@@ -19,14 +19,10 @@ static bool isUtf8(StringRef Text) {
   return llvm::isLegalUTF8String(&Start, Text.bytes_end());
 }
 
-Editor::Editor(const Syntax &Code, const Stmt &Subject)
-    : Code(Code), File(Code.Sources.getFileID(
-                      Code.Sources.getExpansionLoc(Subject.getBeginLoc()))),
-      Text(Code.Sources.getBufferData(File)) {
-  readWords();
-}
-
-void Editor::readWords() {
+static WrittenFile readWords(const Syntax &Code, FileID File) {
+  StringRef Text = Code.Sources.getBufferData(File);
+  WrittenFile Result{.LineEnd = Text.detectEOL()};
+  std::vector<Word> &Words = Result.Words;
   Lexer Raw(Code.Sources.getLocForStartOfFile(File), Code.Context.getLangOpts(),
             Text.begin(), Text.begin(), Text.end());
   bool InDirective = false;
@@ -41,8 +37,27 @@ void Editor::readWords() {
     else if (InDirective && Words.back().Text == "#")
       Conditions += Spelling.starts_with("if") - (Spelling == "endif");
     Words.push_back({Spelling, Offset, InDirective, Conditions});
+    if (Next.is(tok::raw_identifier) && !InDirective)
+      Result.Occurrences[Spelling].push_back(Words.back());
   }
+  return Result;
 }
+
+/// Those of \p Words, which are ordered, that start in \p Part.
+static ArrayRef<Word> within(ArrayRef<Word> Words, Extent Part) {
+  auto From = [&](unsigned Offset) {
+    return std::ranges::lower_bound(Words, Offset, {}, &Word::Offset);
+  };
+  return {From(Part.Begin), From(std::max(Part.Begin, Part.End))};
+}
+
+Editor::Editor(const Syntax &Code, FileID File)
+    : Code(Code), File(File), Text(Code.Sources.getBufferData(File)),
+      Lexed(Code.once<readWords>(File)) {}
+
+Editor::Editor(const Syntax &Code, const Stmt &Subject)
+    : Editor(Code, Code.Sources.getFileID(
+                       Code.Sources.getExpansionLoc(Subject.getBeginLoc()))) {}
 
 bool Editor::holds(SourceLocation Where) const {
   return Code.Sources.getFileID(Code.Sources.getExpansionLoc(Where)) == File;
@@ -104,12 +119,7 @@ Extent Editor::statement(const Stmt &S) {
 }
 
 ArrayRef<Word> Editor::words(Extent Part) const {
-  auto From = [&](unsigned Offset) {
-    return Words.data() +
-           (std::ranges::lower_bound(Words, Offset, {}, &Word::Offset) -
-            Words.begin());
-  };
-  return {From(Part.Begin), From(std::max(Part.Begin, Part.End))};
+  return within(Lexed.Words, Part);
 }
 
 std::optional<StringRef> Editor::wrapperOf(const Expr &Call) {
@@ -155,13 +165,14 @@ bool Editor::hasConditionalCode(Extent Part) const {
 
 bool Editor::hidesUseOf(const ValueDecl &D, Extent Part) const {
   SourceLocation Start = Code.Sources.getLocForStartOfFile(File);
-  ArrayRef<Word> Inside = words(Part);
+  auto Named = Lexed.Occurrences.find(D.getName());
+  if (Named == Lexed.Occurrences.end())
+    return false;
   // A local may also be used in a branch that a template discards. For other
   // names only `#if` counts, since the unparsed bodies of kernels are harmless.
   bool MayDrop = isLocal(D);
-  return any_of(Inside, [&](const Word &Each) {
-    return Each.Text == D.getName() && !Each.InDirective &&
-           (MayDrop || Each.Conditions != 0) &&
+  return any_of(within(Named->second, Part), [&](const Word &Each) {
+    return (MayDrop || Each.Conditions != 0) &&
            !Code.isName(Start.getLocWithOffset(Each.Offset));
   });
 }
@@ -182,7 +193,7 @@ StringRef Editor::indentAt(unsigned Offset) const {
 std::string Editor::newLineAt(unsigned Offset) const {
   StringRef End = Text.substr(lineEnd(Offset));
   if (End.empty())
-    End = Text.detectEOL();
+    End = Lexed.LineEnd;
   if (End.empty())
     End = "\n";
   return (End.take_front(End.starts_with("\r\n") ? 2 : 1) + indentAt(Offset))
@@ -246,7 +257,7 @@ void Editor::insertBefore(const Stmt &Statement, StringRef Lines) {
   unsigned Begin = statement(Statement).Begin, At = Begin;
   // The comments above a statement stay with it.
   while (lineStart(At) + indentAt(At).size() == At && lineStart(At) > 1) {
-    unsigned Above = lineStart(lineStart(At) - Text.detectEOL().size());
+    unsigned Above = lineStart(lineStart(At) - Lexed.LineEnd.size());
     if (indentAt(Above) != indentAt(Begin) ||
         !Text.substr(Above).ltrim(Blanks).starts_with("//") ||
         Text.slice(Above, At).contains("*/"))

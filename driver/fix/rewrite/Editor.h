@@ -25,13 +25,23 @@ struct Word {
   unsigned Conditions;
 };
 
+/// What all editors of one file share.
+struct WrittenFile {
+  std::vector<Word> Words;
+  /// The identifiers outside directives, by their text.
+  llvm::StringMap<std::vector<Word>> Occurrences;
+  llvm::StringRef LineEnd;
+};
+
 /// Asking for text that the file does not spell out makes `finish` fail, so
 /// callers need not check each step.
 class Editor {
 public:
   /// Edits the file in which \p Subject is written.
   Editor(const Syntax &Code, const clang::Stmt &Subject);
+  Editor(const Syntax &Code, clang::FileID File);
 
+  clang::FileID file() const { return File; }
   bool holds(clang::SourceLocation Where) const;
   /// Whether \p S is written here, and not in the definition of a macro.
   bool spellsOut(const clang::Stmt &S) const;
@@ -74,7 +84,6 @@ public:
   llvm::Expected<driver::Fix> finish(const llvm::Twine &Title, Safety Level);
 
 private:
-  void readWords();
   clang::CharSourceRange written(clang::SourceRange Tokens) const;
   unsigned lineStart(unsigned Offset) const;
   unsigned lineEnd(unsigned Offset) const;
@@ -88,7 +97,7 @@ private:
   const Syntax &Code;
   clang::FileID File;
   llvm::StringRef Text;
-  std::vector<Word> Words;
+  const WrittenFile &Lexed;
   std::vector<driver::Edit> Edits;
   llvm::StringRef Failure;
 };

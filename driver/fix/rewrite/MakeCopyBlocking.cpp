@@ -67,6 +67,12 @@ static bool usesOneDevice(const Syntax &Code) {
          Code.blockOf(Code.statementOf(*Choices[0])) == Chooser->getBody();
 }
 
+static bool hasNonBlockingStream(const Syntax &Code) {
+  return any_of(Code.calls(), [&](const CallExpr *Call) {
+    return createsStream(*Call) && !createsBlockingStream(Code, Call);
+  });
+}
+
 static Error checkStreamOrder(const Syntax &Code, const CallExpr &Copy) {
   const Expr *Stream = streamOf(Code, Copy);
   if (!Stream)
@@ -79,11 +85,9 @@ static Error checkStreamOrder(const Syntax &Code, const CallExpr &Copy) {
                   "stream");
   // A blocking upload returns once its bytes are staged, and the wait that
   // follows is for another stream.
-  if (any_of(Code.calls(), [&](const CallExpr *Call) {
-        return createsStream(*Call) && !createsBlockingStream(Code, Call);
-      }))
+  if (Code.once<hasNonBlockingStream>())
     return refuse("work on a non-blocking stream could overtake the copy");
-  if (!usesOneDevice(Code))
+  if (!Code.once<usesOneDevice>())
     return refuse("the stream may belong to another device");
   return Error::success();
 }

@@ -184,8 +184,9 @@ Error Pinner::rewriteReleases(const Borrows &Uses) {
   return Error::success();
 }
 
-/// A device reset frees pinned memory, but not memory from malloc.
-Error Pinner::checkResets(const Borrows &Uses) const {
+/// The calls that lead to a device reset, each with the name of that reset.
+static std::vector<std::pair<const CallExpr *, std::string>>
+findResets(const Syntax &Code) {
   std::string Reset;
   auto IsReset = [&](const Stmt &S) {
     if (!calleeHas(S, ir::Trait::ResetsContext) || precedesExit(Code, S))
@@ -193,11 +194,20 @@ Error Pinner::checkResets(const Borrows &Uses) const {
     Reset = libraryCallee(S);
     return true;
   };
+  std::vector<std::pair<const CallExpr *, std::string>> Found;
+  if (any_of(make_pointee_range(Code.calls()), IsReset))
+    for (const CallExpr *Call : Code.calls())
+      if (reaches(*Call, IsReset))
+        Found.emplace_back(Call, Reset);
+  return Found;
+}
+
+/// A device reset frees pinned memory, but not memory from malloc.
+Error Pinner::checkResets(const Borrows &Uses) const {
   auto IsUse = [&](const Stmt &S) { return Uses.contains(&S); };
-  for (const CallExpr *Call : Code.calls()) {
+  for (const auto &[Call, Reset] : Code.once<findResets>()) {
     const FunctionDecl *Caller = Code.functionOf(*Call);
-    if (!Caller || (isLocal(*Owner) && Caller != Code.functionOf(Subject)) ||
-        !reaches(*Call, IsReset))
+    if (!Caller || (isLocal(*Owner) && Caller != Code.functionOf(Subject)))
       continue;
     // In a loop, an earlier statement also runs later, in the next iteration.
     for (const Stmt *At = Call; At; At = Code.parent(*At))

@@ -149,9 +149,18 @@ void Syntax::addInitialValue(const ValueDecl &D, const Expr *Value) {
   InitialValues[D.getCanonicalDecl()].push_back(Value);
 }
 
+void Syntax::addSubject(const Stmt &S) {
+  SourceLocation First = S.getBeginLoc();
+  unsigned Spelled = Sources.getSpellingLineNumber(First),
+           Used = Sources.getSpellingLineNumber(Sources.getFileLoc(First));
+  Subjects[Spelled].push_back(&S);
+  if (Used != Spelled)
+    Subjects[Used].push_back(&S);
+}
+
 void Syntax::addTree(const Stmt &S) {
   if (isa<CallExpr, CXXNewExpr, CXXDeleteExpr>(S) || loopBody(S))
-    Subjects.push_back(&S);
+    addSubject(S);
   if (const ValueDecl *D = named(S)) {
     Uses[D].push_back(cast<Expr>(&S));
     Names.insert(Sources.getSpellingLoc(cast<Expr>(S).getExprLoc()));
@@ -170,19 +179,30 @@ void Syntax::addTree(const Stmt &S) {
                List->inits().take_back(range_size(Record->fields()))))
         addInitialValue(*Field, Value);
   }
+  llvm::SmallDenseMap<SourceLocation, const Stmt *> ByStart;
   for (const Stmt *Child : childrenOf(S)) {
     Parents[Child] = &S;
+    if (!isa<Expr>(S) && !isa<NullStmt>(Child))
+      if (auto [Other, IsNew] = ByStart.try_emplace(
+              Sources.getExpansionLoc(Child->getBeginLoc()), Child);
+          !IsNew)
+        Partial.insert_range(std::array{Other->second, Child});
     addTree(*Child);
   }
 }
 
-std::string Syntax::fileName(FileID File) const {
+static std::string realName(const Syntax &Code, FileID File) {
+  const SourceManager &Sources = Code.Sources;
   OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File);
   SmallString<256> Path;
   if (Entry && Sources.getFileManager().getVirtualFileSystem().getRealPath(
                    Entry->getName(), Path))
     Path = Entry->getName();
   return std::string(Path);
+}
+
+const std::string &Syntax::fileName(FileID File) const {
+  return once<realName>(File);
 }
 
 bool Syntax::spans(SourceLocation First, SourceLocation Last,
@@ -211,7 +231,7 @@ bool Syntax::isAt(const Stmt &S, const Place &Where) const {
 }
 
 Statements Syntax::at(const Place &Where) const {
-  return filter_to_vector(Subjects,
+  return filter_to_vector(Subjects.lookup(Where.Line),
                           [&](const Stmt *S) { return isAt(*S, Where); });
 }
 
@@ -272,14 +292,6 @@ const Stmt &Syntax::statementOf(const Stmt &S) const {
                    Outer->getBeginLoc().isMacroID())
              ? statementOf(*Outer)
              : S;
-}
-
-bool Syntax::isWholeStatement(const Stmt &Statement) const {
-  SourceLocation Start = Sources.getExpansionLoc(Statement.getBeginLoc());
-  return none_of(childrenOf(*parent(Statement)), [&](const Stmt *Other) {
-    return Other != &Statement && !isa<NullStmt>(Other) &&
-           Sources.getExpansionLoc(Other->getBeginLoc()) == Start;
-  });
 }
 
 const CompoundStmt *Syntax::blockOf(const Stmt &Statement) const {

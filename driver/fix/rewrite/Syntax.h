@@ -9,6 +9,8 @@
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include <any>
+#include <map>
 
 namespace xfer::rewrite {
 
@@ -56,7 +58,7 @@ public:
   bool isAt(const clang::Stmt &S, const Place &Where) const;
   /// Whether the text of \p S includes the start of \p Where.
   bool covers(const clang::Stmt &S, const Place &Where) const;
-  std::string fileName(clang::FileID File) const;
+  const std::string &fileName(clang::FileID File) const;
 
   llvm::ArrayRef<const clang::CallExpr *> calls() const { return Calls; }
   llvm::ArrayRef<const clang::Expr *> uses(const clang::ValueDecl &D) const;
@@ -86,7 +88,9 @@ public:
   /// The statement around \p S, as the user sees it: a macro's use is one.
   const clang::Stmt &statementOf(const clang::Stmt &S) const;
   /// False for one of several statements that a macro expands to.
-  bool isWholeStatement(const clang::Stmt &Statement) const;
+  bool isWholeStatement(const clang::Stmt &Statement) const {
+    return !Partial.contains(&Statement);
+  }
   /// The braces that the user wrote directly around \p Statement, if any.
   const clang::CompoundStmt *blockOf(const clang::Stmt &Statement) const;
   /// What follows \p Statement in its block, empty statements aside.
@@ -106,6 +110,17 @@ public:
   llvm::SmallVector<const clang::NamedDecl *>
   lookup(llvm::StringRef Name, const clang::Stmt &User) const;
 
+  /// The result of `Compute(*this)`, or of `Compute(*this, File)`. It is worked
+  /// out once, so that no fix pays for the size of the whole unit.
+  template <auto Compute, typename... FileIfAny>
+  const auto &once(FileIfAny... File) const {
+    static char Identity;
+    std::any &Known = Computed[{&Identity, clang::FileID(File...)}];
+    if (!Known.has_value())
+      Known = Compute(*this, File...);
+    return std::any_cast<const decltype(Compute(*this, File...)) &>(Known);
+  }
+
   clang::ASTContext &Context;
   const clang::SourceManager &Sources;
 
@@ -116,17 +131,22 @@ private:
   void addDeclaration(const clang::Decl &D);
   void addFunction(const clang::FunctionDecl &Function);
   void addInitialValue(const clang::ValueDecl &D, const clang::Expr *Value);
+  void addSubject(const clang::Stmt &S);
   void addTree(const clang::Stmt &S);
   bool spans(clang::SourceLocation First, clang::SourceLocation Last,
              const Place &Where) const;
 
-  Statements Subjects;
+  /// By each line that `isAt` may take for their first.
+  llvm::DenseMap<unsigned, Statements> Subjects;
   llvm::SmallVector<const clang::CallExpr *> Calls;
   llvm::DenseMap<const clang::Stmt *, const clang::Stmt *> Parents;
   llvm::DenseMap<const clang::Stmt *, const clang::FunctionDecl *> Bodies;
   llvm::DenseMap<const clang::Stmt *, const clang::ValueDecl *> Initialised;
   llvm::DenseSet<clang::SourceLocation> Names;
+  /// The statements that share the use of a macro with a sibling.
+  llvm::DenseSet<const clang::Stmt *> Partial;
   ExprMap Uses, InitialValues;
+  mutable std::map<std::pair<const char *, clang::FileID>, std::any> Computed;
 };
 
 } // namespace xfer::rewrite

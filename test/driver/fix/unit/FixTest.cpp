@@ -76,6 +76,17 @@ TEST(Diff, HandlesTheEndsOfAFile) {
             "@@ -1,2 +1,1 @@\n a\n-b\n\\ No newline at end of file\n");
 }
 
+TEST(Diff, ReplacesMoreLinesThanOneSearchCovers) {
+  std::string Before, Removed;
+  for (int Line = 0; Line < 1000; ++Line) {
+    Before += "old\n";
+    Removed += "-old\n";
+  }
+  EXPECT_EQ(hunks(Before, ""), "@@ -1,1000 +0,0 @@\n" + Removed);
+  EXPECT_EQ(hunks("end\n" + Before, "end\n"),
+            "@@ -1,1001 +1,1 @@\n end\n" + Removed);
+}
+
 TEST(Diff, JoinsHunksWhoseContextsMeet) {
   EXPECT_EQ(hunks("x\n1\n2\n3\n4\n5\n6\ny\n", "1\n2\n3\n4\n5\n6\n"),
             "@@ -1,8 +1,6 @@\n-x\n 1\n 2\n 3\n 4\n 5\n 6\n-y\n");
