@@ -1,2 +1,6 @@
-add_library(xfer-cache STATIC Inputs.cpp PrecompiledHeaders.cpp Store.cpp)
+add_library(xfer-cache STATIC
+  Inputs.cpp
+  PrecompiledHeaders.cpp
+  Store.cpp
+  Validator.cpp)
 target_link_libraries(xfer-cache PUBLIC xfer-parse)

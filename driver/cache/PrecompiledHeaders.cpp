@@ -6,7 +6,6 @@
 #include "checks/analysis/ir/Encoding.h"
 #include "driver/parse/Actions.h"
 #include "driver/version/BuildInfo.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
@@ -106,17 +105,16 @@ static std::vector<HeaderPlan *> share(std::vector<HeaderPlan *> Files,
 }
 
 std::vector<HeaderPlan> planHeaders(ArrayRef<const Command *> Jobs,
-                                    FileSystem &FS, bool ExpectRepeat) {
+                                    std::vector<LibraryIncludes> Expected,
+                                    bool ExpectRepeat) {
   std::vector<HeaderPlan> Plans(Jobs.size());
   std::map<std::vector<std::string>, std::vector<HeaderPlan *>> Compatible;
-  IncludeScanner Scanner(FS);
-  for (auto [Job, Plan] : zip_equal(Jobs, Plans)) {
-    IncludeSurvey Survey = Scanner.survey(*Job);
-    for (const std::string &Name : make_first_range(Survey.Libraries))
+  for (auto [Job, Included, Plan] : zip_equal(Jobs, Expected, Plans)) {
+    for (const auto &[Name, MacrosBefore] : Included.Headers)
       if (standsAlone(Name) && !isCheap(Name, Job->Lang))
         Plan.All.push_back(Name);
-    Plan.Macros = std::move(Survey.Macros);
-    Plan.MacrosBefore = std::move(Survey.Libraries);
+    sort(Plan.All);
+    Plan.Expected = std::move(Included);
     if (ExpectRepeat)
       Plan.Worthwhile = Plan.All;
     else
@@ -142,27 +140,35 @@ bool shadows(FileSystem &FS, StringRef Directory, const HeaderInputs &Sources) {
   return false;
 }
 
+bool PrecompiledHeader::mentions(StringRef Macro) const {
+  return binary_search(Identifiers, xxh3_64bits(Macro));
+}
+
+HeaderSet PrecompiledHeader::fitting(const LibraryIncludes &Source) const {
+  size_t Harmless =
+      find_if(Source.Macros, [&](StringRef Name) { return mentions(Name); }) -
+      Source.Macros.begin();
+  HeaderSet Result;
+  for (const auto &[Name, MacrosBefore] : Source.Headers)
+    if (MacrosBefore <= Harmless && binary_search(Headers, Name))
+      Result.push_back(Name);
+  sort(Result);
+  return Result;
+}
+
 namespace {
 
 /// The cache entry that leads to a precompiled header.
 struct HeaderEntry {
-  std::string InputsKey;
-  /// Empty if the headers do not parse.
-  std::string ImageKey;
-  std::string Identifiers;
+  /// There is no image if the headers do not parse.
+  HeaderKeys Keys;
+  std::vector<uint64_t> Identifiers;
 };
 
-/// A precompiled header. It has no image if its headers do not parse.
 struct Candidate {
-  std::string InputsKey;
   HeaderInputs Sources;
-  /// The identifiers in the headers, each between two spaces.
-  std::string Identifiers;
-  std::optional<Store::Entry> Image;
-
-  bool mentions(StringRef Macro) const {
-    return StringRef(Identifiers).contains(" " + Macro.str() + " ");
-  }
+  /// None if the headers do not parse.
+  std::optional<PrecompiledHeader> Header;
 };
 
 class HeaderSource {
@@ -171,13 +177,13 @@ public:
       : Cache(Cache), FS(std::move(FS)), Checker(*this->FS) {}
 
   /// The header that parses as \p Headers would under the flags of \p Job.
-  std::optional<Candidate> find(const Command &Job, const HeaderSet &Headers,
-                                bool MayBuild);
+  std::optional<PrecompiledHeader>
+  find(const Command &Job, const HeaderSet &Headers, bool MayBuild);
 
 private:
   std::optional<Candidate> fetch(const Command &Job, const HeaderSet &Headers,
                                  bool MayBuild);
-  std::optional<Candidate> load(StringRef Key);
+  std::optional<Candidate> load(StringRef Key, const HeaderSet &Headers);
   void build(StringRef Key, const Command &Job, const HeaderSet &Headers);
 
   const Store &Cache;
@@ -187,20 +193,23 @@ private:
 
 } // namespace
 
-std::optional<Candidate> HeaderSource::load(StringRef Key) {
+std::optional<Candidate> HeaderSource::load(StringRef Key,
+                                            const HeaderSet &Headers) {
   std::optional<HeaderEntry> Entry = Cache.read<HeaderEntry>(Key);
   if (!Entry)
     return std::nullopt;
   std::optional<HeaderInputs> Sources =
-      Cache.read<HeaderInputs>(Entry->InputsKey);
+      Cache.read<HeaderInputs>(Entry->Keys.Inputs);
   if (!Sources || !Checker.unchanged(Sources->Read))
     return std::nullopt;
-  Candidate Found{Entry->InputsKey, std::move(*Sources),
-                  std::move(Entry->Identifiers)};
-  if (Entry->ImageKey.empty())
-    return Found;
-  Found.Image = Cache.get(Entry->ImageKey);
-  return Found.Image ? std::optional(std::move(Found)) : std::nullopt;
+  if (Entry->Keys.empty())
+    return Candidate{std::move(*Sources)};
+  std::optional<Store::Entry> Image = Cache.get(Entry->Keys.Image);
+  if (!Image)
+    return std::nullopt;
+  return Candidate{std::move(*Sources),
+                   PrecompiledHeader{Entry->Keys, std::move(*Image), Headers,
+                                     std::move(Entry->Identifiers)}};
 }
 
 void HeaderSource::build(StringRef Key, const Command &Job,
@@ -208,10 +217,12 @@ void HeaderSource::build(StringRef Key, const Command &Job,
   InputRecorder Recorder;
   PrecompiledImage Image = precompile(Job, Headers, Recorder.observe(FS));
   HeaderInputs Sources{Recorder.inputs(), std::move(Image.SearchPath)};
-  Cache.write(Key,
-              HeaderEntry{Cache.add(encode(Sources)),
-                          Image.Bytes.empty() ? "" : Cache.add(Image.Bytes),
-                          " " + join(Image.Identifiers, " ") + " "});
+  HeaderEntry Entry{{Cache.add(encode(Sources)),
+                     Image.Bytes.empty() ? "" : Cache.add(Image.Bytes)}};
+  for (StringRef Name : Image.Identifiers)
+    Entry.Identifiers.push_back(xxh3_64bits(Name));
+  sort(Entry.Identifiers);
+  Cache.write(Key, Entry);
 }
 
 std::optional<Candidate> HeaderSource::fetch(const Command &Job,
@@ -219,22 +230,22 @@ std::optional<Candidate> HeaderSource::fetch(const Command &Job,
                                              bool MayBuild) {
   std::string Key = digest(encodeKey(build::ParserDigest, clangIdentity(),
                                      clangArguments(Job), Headers));
-  std::optional<Candidate> Found = load(Key);
+  std::optional<Candidate> Found = load(Key, Headers);
   if (!Found && MayBuild)
     Cache.exclusively(Key, [&] {
       // Another process may have built it in the meantime.
-      Found = load(Key);
+      Found = load(Key, Headers);
       if (Found)
         return;
       build(Key, Job, Headers);
-      Found = load(Key);
+      Found = load(Key, Headers);
     });
   return Found;
 }
 
-std::optional<Candidate> HeaderSource::find(const Command &Job,
-                                            const HeaderSet &Headers,
-                                            bool MayBuild) {
+std::optional<PrecompiledHeader> HeaderSource::find(const Command &Job,
+                                                    const HeaderSet &Headers,
+                                                    bool MayBuild) {
   Command Basis = withoutProject(Job);
   std::set<StringRef> Macros;
   // No need to build a header to learn that these matter.
@@ -248,17 +259,17 @@ std::optional<Candidate> HeaderSource::find(const Command &Job,
     erase_if(Basis.Options.Macros,
              [&](StringRef Flag) { return !Macros.contains(macroName(Flag)); });
     std::optional<Candidate> Found = fetch(Basis, Headers, MayBuild);
-    if (!Found || !Found->Image ||
+    if (!Found || !Found->Header ||
         any_of(projectDirectories(Job), [&](StringRef Directory) {
           return shadows(*FS, Directory, Found->Sources);
         }))
       return std::nullopt;
     size_t Known = Macros.size();
     for (StringRef Flag : Job.Options.Macros)
-      if (Found->mentions(macroName(Flag)))
+      if (Found->Header->mentions(macroName(Flag)))
         Macros.insert(macroName(Flag));
     if (Macros.size() == Known)
-      return Found;
+      return std::move(Found->Header);
   }
 }
 
@@ -273,16 +284,13 @@ std::optional<PrecompiledHeader> obtainHeader(const Command &Job,
     // anyway.
     while (Job.Lang == Language::Cuda ||
            (Job.Lang == Language::Cxx && !Headers.empty())) {
-      std::optional<Candidate> Found = Source.find(Job, Headers, MayBuild);
+      std::optional<PrecompiledHeader> Found =
+          Source.find(Job, Headers, MayBuild);
       if (!Found)
         break;
-      auto Clash = find_if(
-          Plan.Macros, [&](StringRef Name) { return Found->mentions(Name); });
-      size_t Harmless = Clash - Plan.Macros.begin();
-      if (std::erase_if(Headers, [&](const std::string &Name) {
-            return Plan.MacrosBefore.at(Name) > Harmless;
-          }) == 0)
-        return PrecompiledHeader{std::move(*Found->Image), Found->InputsKey};
+      Headers = Found->fitting(Plan.Expected);
+      if (Headers == Found->Headers)
+        return Found;
     }
     return std::nullopt;
   };

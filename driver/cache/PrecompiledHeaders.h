@@ -5,7 +5,8 @@
 
 #include "driver/cache/Inputs.h"
 #include "driver/cache/Store.h"
-#include "driver/parse/IncludeScanner.h"
+#include "driver/command/Command.h"
+#include "driver/parse/Includes.h"
 
 namespace xfer::driver {
 
@@ -18,21 +19,35 @@ struct HeaderPlan {
   HeaderSet All;
   /// The part that is worth precompiling now.
   HeaderSet Worthwhile;
-  /// Macros that the file sets first. They rule out headers that mention them.
-  std::vector<std::string> Macros;
-  /// How many of them precede each header.
-  std::map<std::string, size_t> MacrosBefore;
+  LibraryIncludes Expected;
 };
 
-/// A plan for each of \p Jobs. With \p ExpectRepeat, files are likely to be
-/// parsed again soon, so it pays to precompile what no other file shares.
+/// A plan for each of \p Jobs, from what it is \p Expected to include. With
+/// \p ExpectRepeat, files are likely to be parsed again soon, so it pays to
+/// precompile what no other file shares.
 std::vector<HeaderPlan> planHeaders(llvm::ArrayRef<const Command *> Jobs,
-                                    FileSystem &FS, bool ExpectRepeat);
+                                    std::vector<LibraryIncludes> Expected,
+                                    bool ExpectRepeat);
+
+/// Where the cache holds a precompiled header.
+struct HeaderKeys {
+  /// Of its `HeaderInputs`, and of its image.
+  std::string Inputs, Image;
+
+  bool empty() const { return Image.empty(); }
+};
 
 struct PrecompiledHeader {
+  HeaderKeys Keys;
   Store::Entry Image;
-  /// The key of its `HeaderInputs`.
-  std::string InputsKey;
+  HeaderSet Headers;
+  /// The hashes of all that the headers mention, sorted.
+  std::vector<uint64_t> Identifiers;
+
+  bool mentions(llvm::StringRef Macro) const;
+  /// Those of `Headers` that \p Source includes before it sets any macro that
+  /// they mention. It can stand in for the text if that is all of them.
+  HeaderSet fitting(const LibraryIncludes &Source) const;
 };
 
 /// Takes the best header for \p Job from \p Cache, or builds it.

@@ -13,6 +13,9 @@ using namespace llvm;
 
 namespace xfer::driver {
 
+/// What one byte of the ledger stands for.
+constexpr uint64_t LedgerUnit = 16 << 10;
+
 /// Includes the key, so that an entry stored under the wrong name is refused.
 static std::string checksum(StringRef Key, StringRef Bytes) {
   return digest(Key.str() + digest(Bytes));
@@ -66,6 +69,14 @@ void Store::put(StringRef Key, StringRef Bytes) const {
   if (Out.has_error() || sys::fs::rename(Draft, pathOf(Key)))
     unlink(Draft.c_str());
   Out.clear_error();
+
+  std::error_code Failure;
+  raw_fd_ostream Ledger(ledgerPath(), Failure, sys::fs::OF_Append);
+  if (Failure)
+    return;
+  Ledger.indent(divideCeil(DigestLength + Bytes.size(), LedgerUnit));
+  Ledger.close();
+  Ledger.clear_error();
 }
 
 std::string Store::add(StringRef Bytes) const {
@@ -91,10 +102,16 @@ void Store::exclusively(StringRef Key, function_ref<void()> Work) const {
 }
 
 void Store::prune() const {
+  // Pruning leaves this much room, so none is due until that much is written.
+  uint64_t Room = MaxBytes / 32, Units = 0;
+  bool MayBeFull =
+      sys::fs::file_size(ledgerPath(), Units) || Units * LedgerUnit > Room;
+  if (MayBeFull)
+    unlink(ledgerPath().c_str());
   CachePruningPolicy Policy;
-  Policy.Interval = std::chrono::seconds(0);
+  Policy.Interval = std::chrono::hours(MayBeFull ? 0 : 1);
   Policy.Expiration = std::chrono::days(30);
-  Policy.MaxSizeBytes = std::max<uint64_t>(MaxBytes, 1);
+  Policy.MaxSizeBytes = std::max<uint64_t>(MaxBytes - Room, 1);
   pruneCache(Directory, Policy);
 }
 

@@ -49,7 +49,8 @@ public:
   /// Runs \p Work while no other process does so for \p Key.
   void exclusively(llvm::StringRef Key, llvm::function_ref<void()> Work) const;
 
-  /// Drops the least recently used entries until the rest fit.
+  /// Drops the least recently used entries until the rest fit. That takes a
+  /// look at each, so it is put off for as long as the cache is known to fit.
   void prune() const;
 
 private:
@@ -57,6 +58,8 @@ private:
       : Directory(Directory), MaxBytes(MaxBytes) {}
 
   std::string pathOf(llvm::StringRef Key) const;
+  /// A file that grows with every `put`, and is removed by pruning.
+  std::string ledgerPath() const { return Directory + "/written"; }
 
   std::string Directory;
   uint64_t MaxBytes;

@@ -91,6 +91,8 @@ private:
   /// The round so far, and the findings before and after it.
   std::vector<Candidate> Admitted;
   Report Before, After;
+  /// The session that made `After`.
+  std::unique_ptr<Session> Latest;
 };
 
 } // namespace
@@ -242,14 +244,15 @@ StringRef DryRunner::reasonToReject(const Report &Trial,
 Error DryRunner::admit(ArrayRef<Candidate> Batch) {
   std::vector<Candidate> Together = Admitted;
   append_range(Together, Batch);
-  Session Stage(Setup, viewWith(Together));
-  Expected<Report> Trial = Opts.Lint(Stage);
+  auto Stage = std::make_unique<Session>(Setup, viewWith(Together));
+  Expected<Report> Trial = Opts.Lint(*Stage);
   if (!Trial)
     return Trial.takeError();
   StringRef Rejection = reasonToReject(*Trial, Together);
   if (Rejection.empty()) {
     Admitted = std::move(Together);
     After = std::move(*Trial);
+    Latest = std::move(Stage);
   } else if (Batch.size() == 1) {
     for (const Warning *Each : Batch[0].Warnings) {
       record(*Each, FixResult::Kind::Skipped, Rejection);
@@ -301,7 +304,7 @@ Expected<DryRun> DryRunner::run(Report Pending) && {
         return !Withdrawn.contains(Each.first);
       });
       Pending = After;
-      findFixes(Pending, Session(Setup, viewWith({})));
+      findFixes(Pending, *Latest);
     }
     Batch = choose(Pending);
   }

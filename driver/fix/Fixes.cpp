@@ -1,11 +1,12 @@
-// Groups the checks' fix requests by source, and has a worker parse each source
-// to turn them into fixes.
+// Groups the checks' fix requests by source, and takes the answers from the
+// cache, or has a worker parse the source to turn them into fixes.
 
 #include "driver/fix/Fixes.h"
-#include "driver/cache/PrecompiledHeaders.h"
 #include "driver/fix/rewrite/Reparse.h"
 #include "driver/io/FilteredFileSystem.h"
+#include "driver/version/BuildInfo.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace llvm;
 using xfer::rewrite::FixOrRefusal;
@@ -13,19 +14,40 @@ using xfer::rewrite::FixOrRefusal;
 namespace xfer::driver {
 namespace {
 
+/// A cache entry, and a worker's reply.
+struct FixEntry {
+  ParseInputs Read;
+  /// By the digest of the request.
+  std::vector<std::pair<std::string, FixOrRefusal>> Answers;
+};
+
+/// The warnings that want fixes from one source.
 struct Task {
-  const Command *Job;
+  Command Job;
+  HeaderKeys Precompiled;
   std::vector<Warning *> Warnings;
+  /// Runs that filter the findings differently ask for different fixes, so the
+  /// entry keeps all answers until the text changes.
+  FixEntry Known;
 };
 
 } // namespace
 
-/// Runs in a worker, and tries the ways to parse that the first parse tried.
-static std::vector<FixOrRefusal>
-fixSource(const Task &Source, const HeaderPlan &Plan, const Session &Run) {
+static std::string keyOf(const Command &Job) {
+  return digest(encodeKey(build::FixDigest, clangIdentity(), Job.File,
+                          clangArguments(Job)));
+}
+
+static std::string keyOf(const Warning &Which) {
+  return digest(encode(*Which.What.RequestedFix));
+}
+
+/// Runs in a worker.
+static FixEntry fixSource(const Task &Source, const Session &Run) {
+  InputRecorder Recorder;
   StringMap<std::string> Digests;
   auto Observed = makeIntrusiveRefCnt<FilteredFileSystem>(
-      Run.fileSystem(),
+      Recorder.observe(Run.fileSystem()),
       [&](StringRef Path, StringRef, std::unique_ptr<MemoryBuffer> &Contents) {
         Digests[realPath(*Run.fileSystem(), Path)] =
             digest(Contents->getBuffer());
@@ -33,77 +55,107 @@ fixSource(const Task &Source, const HeaderPlan &Plan, const Session &Run) {
   auto Requests = map_to_vector(Source.Warnings, [](const Warning *Each) {
     return &*Each->What.RequestedFix;
   });
-  Command Job = *Source.Job;
   auto Parse = [&](StringRef Precompiled = "") {
-    return rewrite::reparse(Job, Requests, Observed,
+    return rewrite::reparse(Source.Job, Requests, Observed,
                             {.Precompiled = Precompiled, .LeakAST = true});
   };
 
+  FixEntry Done;
   std::optional<std::vector<FixOrRefusal>> Results;
-  if (const std::optional<Store> &Cache = Run.options().Loading.Cache)
-    if (auto Header = obtainHeader(Job, Plan, *Cache, Run.fileSystem()))
-      Results = Parse(Header->Image.bytes());
-  if (!Results)
+  if (!Source.Precompiled.empty())
+    if (auto Image = Run.options().Loading.Cache->get(Source.Precompiled.Image))
+      Results = Parse(Image->bytes());
+  if (Results)
+    Done.Read.Precompiled = Source.Precompiled;
+  else
     Results = Parse();
-  if (!Results && Job.MayBeCuda) {
-    Job.Lang = Language::Cuda;
-    Results = Parse();
-  }
   if (!Results)
     Results.emplace(Requests.size(),
                     FixOrRefusal{.Refusal = "the file has errors"});
-  for (FixOrRefusal &Each : *Results)
-    for (Edit &Change : Each.TheFix.Edits)
+  Done.Read.Own = Recorder.inputs();
+  for (auto [Asker, Answer] : zip(Source.Warnings, *Results)) {
+    for (Edit &Change : Answer.TheFix.Edits)
       Change.Basis = Digests.lookup(Change.Where.File);
-  return std::move(*Results);
+    Done.Answers.emplace_back(keyOf(*Asker), std::move(Answer));
+  }
+  return Done;
 }
 
-static std::vector<Task> tasksOf(Report &Result) {
-  std::map<StringRef, Task> BySource;
+/// Takes the warnings that \p Entry answers off \p Source.
+static void answer(Task &Source, const FixEntry &Entry) {
+  StringMap<const FixOrRefusal *> ByRequest;
+  for (const auto &[Request, Answer] : Entry.Answers)
+    ByRequest[Request] = &Answer;
+  erase_if(Source.Warnings, [&](Warning *Each) {
+    const FixOrRefusal *Answer = ByRequest.lookup(keyOf(*Each));
+    if (!Answer)
+      return false;
+    Each->WhyNoFix = Answer->Refusal;
+    if (!Answer->TheFix.Edits.empty())
+      Each->TheFix = Answer->TheFix;
+    return true;
+  });
+}
+
+static std::vector<Task> tasksOf(Report &Result, const Session &Run) {
+  StringSet<> Broken;
+  for (const Report::BrokenFile &Each : Result.Broken)
+    Broken.insert(Each.File);
+  std::map<std::string, std::vector<Warning *>> BySource;
   for (Warning &Each : Result.Warnings) {
     if (!Each.What.RequestedFix || Each.TheFix || !Each.WhyNoFix.empty())
       continue;
     const std::string &File = Each.What.RequestedFix->Source;
-    auto Known = Result.Commands.find(File);
-    if (Known == Result.Commands.end())
+    if (!Result.Commands.contains(File))
       Each.WhyNoFix = "a facts file has no source to edit";
-    else if (is_contained(map_range(Result.Broken,
-                                    std::mem_fn(&Report::BrokenFile::File)),
-                          File))
+    else if (Broken.contains(File))
       Each.WhyNoFix = "the file has errors";
     else
-      BySource.try_emplace(File, &Known->second)
-          .first->second.Warnings.push_back(&Each);
+      BySource[File].push_back(&Each);
   }
-  auto Tasks = make_second_range(BySource);
-  return {Tasks.begin(), Tasks.end()};
+  std::vector<Task> Tasks;
+  for (auto &[File, Warnings] : BySource) {
+    auto [Lang, Precompiled] = Run.methodFor(File);
+    Tasks.push_back(
+        {Result.Commands.at(File), Precompiled, std::move(Warnings)});
+    Tasks.back().Job.Lang = Lang;
+  }
+  return Tasks;
 }
 
-void findFixes(Report &Result, const Session &Run) {
-  std::vector<Task> Tasks = tasksOf(Result);
-  if (Tasks.empty())
-    return;
-  std::vector<HeaderPlan> Plans =
-      planHeaders(map_to_vector(Tasks, std::mem_fn(&Task::Job)),
-                  *Run.fileSystem(), /*ExpectRepeat=*/false);
-  auto Work = [&](size_t Index) {
-    return fixSource(Tasks[Index], Plans[Index], Run);
-  };
-  auto Receive = [&](size_t Index, Expected<std::vector<FixOrRefusal>> Reply) {
+void findFixes(Report &Result, Session &Run) {
+  std::vector<Task> Tasks = tasksOf(Result, Run);
+  const std::optional<Store> &Cache = Run.options().Loading.Cache;
+  for (Task &Each : Tasks)
+    if (auto Entry =
+            Cache ? Cache->read<FixEntry>(keyOf(Each.Job)) : std::nullopt;
+        Entry && Run.validator()->isUpToDate(Entry->Read, Each.Job)) {
+      answer(Each, *Entry);
+      Each.Known = std::move(*Entry);
+    }
+  erase_if(Tasks, [](const Task &Each) { return Each.Warnings.empty(); });
+  Result.Stats.ParsedForFixes += Tasks.size();
+
+  auto Work = [&](size_t Index) { return fixSource(Tasks[Index], Run); };
+  auto Receive = [&](size_t Index, Expected<FixEntry> Reply) {
+    Task &Source = Tasks[Index];
     if (!Reply) {
       std::string Why = toString(Reply.takeError());
-      for (Warning *Each : Tasks[Index].Warnings)
+      for (Warning *Each : Source.Warnings)
         Each->WhyNoFix = Why;
       return;
     }
-    for (auto [Each, Answer] : zip(Tasks[Index].Warnings, *Reply)) {
-      Each->WhyNoFix = std::move(Answer.Refusal);
-      if (!Answer.TheFix.Edits.empty())
-        Each->TheFix = std::move(Answer.TheFix);
-    }
+    answer(Source, *Reply);
+    // A file may have changed since the earlier answers were validated.
+    if (encode(Reply->Read) == encode(Source.Known.Read))
+      append_range(Reply->Answers, Source.Known.Answers);
+    if (Cache)
+      Cache->write(keyOf(Source.Job), *Reply);
   };
-  runInWorkers<std::vector<FixOrRefusal>>(
-      ParseJob, Tasks.size(), Run.options().Loading.Limits, Work, Receive);
+  runInWorkers<FixEntry>(ParseJob, Tasks.size(), Run.options().Loading.Limits,
+                         Work, Receive);
+  if (Cache && !Tasks.empty())
+    Cache->prune();
 }
 
 } // namespace xfer::driver

@@ -7,10 +7,10 @@
 
 namespace xfer::driver {
 
-/// Sets `TheFix` or `WhyNoFix` in each warning whose check requests a fix. That
-/// parses their sources again, in workers and through the file system of
-/// \p Run, so call it only where fixes are wanted.
-void findFixes(Report &Result, const Session &Run);
+/// Sets `TheFix` or `WhyNoFix` in each warning whose check requests a fix.
+/// Unless the cache has the answers, that parses their sources again, so call
+/// it only where fixes are wanted. \p Run is the session that made \p Result.
+void findFixes(Report &Result, Session &Run);
 
 } // namespace xfer::driver
 

@@ -64,11 +64,12 @@ struct LoweringAction : ASTFrontendAction {
     // ones reported.
     if (Opts.SkipPrecompiled)
       LazyLibraryTemplates::install(Compiler);
-    return std::make_unique<LoweringConsumer>(Opts, IR);
+    recordIncludes(Compiler.getPreprocessor(), Result.Included);
+    return std::make_unique<LoweringConsumer>(Opts, Result.IR);
   }
 
   lower::Options Opts;
-  std::string IR;
+  Lowered Result;
 };
 
 class PrecompilingConsumer : public PCHGenerator {
@@ -131,8 +132,8 @@ Lowered lowerFile(const Command &Job, ArrayRef<lower::Wrapper> Wrappers,
   LoweringAction Action;
   Action.Opts = {.Wrappers = Wrappers,
                  .SkipPrecompiled = !Opts.Precompiled.empty()};
-  std::vector<ParseError> Errors = parse(Job, std::move(FS), Action, Opts);
-  return {std::move(Action.IR), std::move(Errors)};
+  Action.Result.Errors = parse(Job, std::move(FS), Action, Opts);
+  return std::move(Action.Result);
 }
 
 PrecompiledImage precompile(Command Job, ArrayRef<std::string> Headers,
@@ -142,7 +143,7 @@ PrecompiledImage precompile(Command Job, ArrayRef<std::string> Headers,
   for (StringRef Name : Headers)
     Out << "#if __has_include(<" << Name << ">)\n#include <" << Name
         << ">\n#endif\n";
-  Job.File = "/<xfer-tidy>/system.h";
+  Job.File = (EmbeddedDirectory + "system.h").str();
   PrecompilingAction Action;
   if (!parse(Job, std::move(FS), Action, {.Text = Text}).empty())
     return {};

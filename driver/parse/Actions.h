@@ -4,6 +4,7 @@
 #define XFER_DRIVER_PARSE_ACTIONS_H
 
 #include "checks/analysis/lower/Wrapper.h"
+#include "driver/parse/Includes.h"
 #include "driver/parse/Parser.h"
 
 namespace xfer::driver {
@@ -12,6 +13,7 @@ struct Lowered {
   /// A serialised module, or nothing if Clang could not start.
   std::string IR;
   std::vector<ParseError> Errors;
+  Includes Included;
 };
 
 Lowered lowerFile(const Command &Job, llvm::ArrayRef<lower::Wrapper> Wrappers,

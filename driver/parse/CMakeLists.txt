@@ -4,6 +4,7 @@ add_library(xfer-parse STATIC
   Actions.cpp
   ErrorCollector.cpp
   IncludeScanner.cpp
+  Includes.cpp
   Launches.cpp
   Parser.cpp)
 target_link_libraries(xfer-parse

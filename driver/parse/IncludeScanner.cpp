@@ -15,7 +15,7 @@ constexpr unsigned MaxIncludeDepth = 200;
 struct IncludeScanner::Walk {
   const Flags &Options;
   IncludeSurvey Result;
-  std::vector<std::string> MacrosSoFar;
+  LibraryIncludesBuilder Libraries{Result.Libraries};
   unsigned Depth = 0;
   /// Some header could not be followed, and may have defined anything.
   bool Lost = false;
@@ -96,18 +96,12 @@ void IncludeScanner::follow(const Directive &Step, StringRef Directory,
     std::string File = absolutePath(Dir, Step.Name);
     if (!isFile(FS, File))
       continue;
-    std::string Real = realPath(FS, File);
-    if (!Step.Conditional)
-      State.Result.Certain.insert(Real);
-    if (State.Result.Headers.insert(Real).second)
+    if (State.Result.Headers.insert(realPath(FS, File)).second)
       visit(File, Step.Conditional, State);
     return;
   }
-  if (Step.Conditional || State.Lost ||
-      State.Result.Libraries.contains(Step.Name))
-    return;
-  append_range(State.Result.Macros, std::exchange(State.MacrosSoFar, {}));
-  State.Result.Libraries[Step.Name] = State.Result.Macros.size();
+  if (!Step.Conditional && !State.Lost)
+    State.Libraries.addHeader(Step.Name);
 }
 
 void IncludeScanner::visit(StringRef File, bool Conditional, Walk &State) {
@@ -118,7 +112,7 @@ void IncludeScanner::visit(StringRef File, bool Conditional, Walk &State) {
   }
   for (const Directive &Step : directives(File)) {
     if (Step.Is == Directive::Kind::Macro)
-      State.MacrosSoFar.push_back(Step.Name);
+      State.Libraries.addMacro(Step.Name);
     else if (Step.Is == Directive::Kind::Computed)
       State.Lost = true;
     else

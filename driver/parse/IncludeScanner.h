@@ -4,21 +4,16 @@
 #define XFER_DRIVER_PARSE_INCLUDESCANNER_H
 
 #include "driver/command/Command.h"
+#include "driver/parse/Includes.h"
 #include "llvm/ADT/StringMap.h"
-#include <map>
 
 namespace xfer::driver {
 
 struct IncludeSurvey {
   /// The real paths of the project's headers that it may include.
   std::set<std::string> Headers;
-  /// Those of them that it includes under no condition.
-  std::set<std::string> Certain;
-  /// The system headers that it includes under no condition, itself or through
-  /// the former, as they are spelled, each with how many `Macros` precede it.
-  std::map<std::string, size_t> Libraries;
-  /// The macros that may be set or unset before the last of those, in order.
-  std::vector<std::string> Macros;
+  /// Those that it includes under no condition, and all macros that it may set.
+  LibraryIncludes Libraries;
 };
 
 /// Reads each file once, however many sources include it.

@@ -12,6 +12,9 @@ class FrontendAction;
 
 namespace xfer::driver {
 
+/// Where the files that are built into the program seem to lie.
+constexpr llvm::StringLiteral EmbeddedDirectory = "/<xfer-tidy>/";
+
 /// An error in host code. `Where` is not valid for one in the flags.
 struct ParseError {
   Place Where;

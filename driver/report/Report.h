@@ -21,7 +21,7 @@ struct Warning {
 
 struct RunStatistics {
   /// Files. Those parsed with a precompiled header count among the parsed.
-  size_t Cached = 0, Parsed = 0, Precompiled = 0;
+  size_t Cached = 0, Parsed = 0, Precompiled = 0, ParsedForFixes = 0;
   std::chrono::duration<double> Loading{}, Analysis{};
   bool AnalysisCached = false;
   uint64_t PeakWorkerMemory = 0;

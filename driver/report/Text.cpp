@@ -225,6 +225,7 @@ void printStatistics(const RunStatistics &Stats, raw_ostream &Out) {
   Row("files from the cache") << Stats.Cached << '\n';
   Row("files parsed") << Stats.Parsed << '\n';
   Row("  with a precompiled header") << Stats.Precompiled << '\n';
+  Row("files parsed again for fixes") << Stats.ParsedForFixes << '\n';
   Row("peak memory of a worker") << (Stats.PeakWorkerMemory >> 20) << " MiB\n";
   Row("time to parse and load") << format("%.3f s\n", Stats.Loading.count());
   Row("time to link and analyse") << format("%.3f s\n", Stats.Analysis.count());

@@ -2,8 +2,8 @@
 
 #include "driver/session/Loader.h"
 #include "checks/analysis/ir/Serialization.h"
-#include "driver/cache/PrecompiledHeaders.h"
 #include "driver/config/ConfigFormat.h"
+#include "driver/parse/IncludeScanner.h"
 #include "driver/version/BuildInfo.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
@@ -19,35 +19,45 @@ namespace {
 
 /// A cache entry, and a worker's reply.
 struct ParseEntry {
-  /// The key of the inputs of the precompiled header, if there was one.
-  std::string SharedInputs;
-  Inputs OwnInputs;
+  ParseInputs Read;
+  Language Lang = Language::Cuda;
   Lowered Result;
+  /// Precompiling the system headers that it includes was tried, and failed.
+  bool ResistsPrecompiling = false;
+};
+
+/// A source that must be parsed.
+struct Miss {
+  size_t Index;
+  /// What the cache holds of its earlier text.
+  std::optional<ParseEntry> Stale;
+
+  /// An edit seldom changes the includes, and a parse has seen through their
+  /// conditions, which the scanner cannot.
+  bool goesByLastParse() const { return Stale && !Stale->ResistsPrecompiling; }
 };
 
 class Loader {
 public:
-  Loader(const LoadOptions &Opts, FileSystemRef FS, bool ListFiles)
-      : Opts(Opts), FS(std::move(FS)), Checker(*this->FS),
-        ListFiles(ListFiles) {}
+  Loader(ArrayRef<const Source *> Sources, const LoadOptions &Opts,
+         FileSystemRef FS, Validator *Judge, bool ListFiles)
+      : Sources(Sources), Opts(Opts), FS(std::move(FS)), Judge(Judge),
+        ListFiles(ListFiles) {
+    assert(Opts.Cache.has_value() == (Judge != nullptr));
+  }
 
-  std::vector<Loaded> load(ArrayRef<const Source *> Sources);
+  std::vector<Loaded> load();
 
 private:
-  std::optional<ParseEntry> lookUp(const Source &File);
-  bool isUpToDate(StringRef SharedKey, const Command &Job);
-  const std::optional<HeaderInputs> &sharedInputs(StringRef Key);
-  ParseEntry parse(const Source &File, const HeaderPlan &Plan) const;
-  Loaded toLoaded(ParseEntry Done, Loaded::Origin From);
+  std::vector<HeaderPlan> plan(ArrayRef<Miss> Misses) const;
+  ParseEntry parse(const Miss &Which, const HeaderPlan &Plan) const;
+  Loaded toLoaded(ParseEntry Done, bool FromCache);
 
+  ArrayRef<const Source *> Sources;
   const LoadOptions &Opts;
   FileSystemRef FS;
-  InputChecker Checker;
+  Validator *Judge;
   bool ListFiles;
-  StringMap<std::optional<HeaderInputs>> Shared;
-  /// By the key of shared inputs and an include directory: whether nothing
-  /// there shadows them. With "" for the directory: whether they are unchanged.
-  std::map<std::pair<std::string, std::string>, bool> UpToDate;
 };
 
 } // namespace
@@ -61,38 +71,30 @@ static std::string cacheKey(const Source &File) {
                           clangArguments(File.Job), Wrappers));
 }
 
-const std::optional<HeaderInputs> &Loader::sharedInputs(StringRef Key) {
-  auto [Known, IsNew] = Shared.try_emplace(Key);
-  if (IsNew)
-    Known->second = Opts.Cache->read<HeaderInputs>(Key);
-  return Known->second;
+std::vector<HeaderPlan> Loader::plan(ArrayRef<Miss> Misses) const {
+  if (!Opts.Cache)
+    return std::vector<HeaderPlan>(Misses.size());
+  IncludeScanner Scanner(*FS);
+  std::vector<const Command *> Jobs;
+  std::vector<LibraryIncludes> Expected;
+  for (const Miss &Each : Misses) {
+    Jobs.push_back(&Sources[Each.Index]->Job);
+    Expected.push_back(Each.goesByLastParse()
+                           ? Each.Stale->Result.Included.Libraries
+                           : Scanner.survey(*Jobs.back()).Libraries);
+  }
+  return planHeaders(Jobs, std::move(Expected), Jobs.size() <= MaxEditedFiles);
 }
 
-bool Loader::isUpToDate(StringRef SharedKey, const Command &Job) {
-  const std::optional<HeaderInputs> &Headers = sharedInputs(SharedKey);
-  auto IsCurrent = [&](const std::string &Directory) {
-    auto [Known, IsNew] = UpToDate.try_emplace({SharedKey.str(), Directory});
-    if (IsNew)
-      Known->second = Directory.empty() ? Checker.unchanged(Headers->Read)
-                                        : !shadows(*FS, Directory, *Headers);
-    return Known->second;
-  };
-  return Headers && IsCurrent("") && all_of(projectDirectories(Job), IsCurrent);
-}
-
-std::optional<ParseEntry> Loader::lookUp(const Source &File) {
-  std::optional<ParseEntry> Known =
-      Opts.Cache ? Opts.Cache->read<ParseEntry>(cacheKey(File)) : std::nullopt;
-  if (!Known || !Checker.unchanged(Known->OwnInputs) ||
-      (!Known->SharedInputs.empty() &&
-       !isUpToDate(Known->SharedInputs, File.Job)))
-    return std::nullopt;
-  return Known;
+/// The precompiled header and delayed template parsing can cause false errors,
+/// so any error but a missing header is checked by a plain parse.
+static bool hasDoubtfulErrors(const Lowered &Result) {
+  return !Result.Errors.empty() && !Result.Errors.front().isMissingHeader();
 }
 
 /// Runs in a worker.
-ParseEntry Loader::parse(const Source &File, const HeaderPlan &Plan) const {
-  ParseEntry Done;
+ParseEntry Loader::parse(const Miss &Which, const HeaderPlan &Plan) const {
+  const Source &File = *Sources[Which.Index];
   InputRecorder Recorder;
   FileSystemRef Observed = Recorder.observe(FS);
   auto Lower = [&](const Command &Job, StringRef Precompiled = "") {
@@ -100,45 +102,51 @@ ParseEntry Loader::parse(const Source &File, const HeaderPlan &Plan) const {
                      {.Precompiled = Precompiled, .LeakAST = true});
   };
 
-  std::optional<Lowered> Result;
-  if (Opts.Cache)
-    if (auto Header = obtainHeader(File.Job, Plan, *Opts.Cache, FS)) {
-      // The precompiled header and delayed template parsing can cause false
-      // errors, so any error but a missing header is checked by a plain parse.
-      Result = Lower(File.Job, Header->Image.bytes());
-      if (Result->Errors.empty() || Result->Errors.front().isMissingHeader())
-        Done.SharedInputs = Header->InputsKey;
-      else
-        Result.reset();
-    }
-  if (!Result)
-    Result = Lower(File.Job);
-  if (!Result->Errors.empty() && File.Job.MayBeCuda) {
+  ParseEntry Done{.Lang = File.Job.Lang};
+  std::optional<PrecompiledHeader> Header =
+      Opts.Cache ? obtainHeader(File.Job, Plan, *Opts.Cache, FS) : std::nullopt;
+  if (Header) {
+    Done.Result = Lower(File.Job, Header->Image.bytes());
+    if (hasDoubtfulErrors(Done.Result) ||
+        Header->fitting(Done.Result.Included.Libraries) != Header->Headers)
+      Header.reset();
+  }
+  if (Header)
+    Done.Read.Precompiled = Header->Keys;
+  else
+    Done.Result = Lower(File.Job);
+
+  if (!Done.Result.Errors.empty() && File.Job.MayBeCuda) {
     Command AsCuda = File.Job;
     AsCuda.Lang = Language::Cuda;
     if (Lowered Second = Lower(AsCuda);
-        Second.Errors.size() < Result->Errors.size())
-      Result = std::move(Second);
+        Second.Errors.size() < Done.Result.Errors.size())
+      Done = {.Lang = Language::Cuda, .Result = std::move(Second)};
   }
-  Done.OwnInputs = Recorder.inputs();
-  Done.Result = std::move(*Result);
+  Done.Read.Own = Recorder.inputs();
+
+  bool Failed = !Plan.Worthwhile.empty() &&
+                (!Header || Header->Headers.empty()) &&
+                !hasDoubtfulErrors(Done.Result);
+  Done.ResistsPrecompiling = Which.Stale &&
+                             (Failed || Which.Stale->ResistsPrecompiling) &&
+                             Which.Stale->Result.Included.Libraries.Headers ==
+                                 Done.Result.Included.Libraries.Headers;
   return Done;
 }
 
-Loaded Loader::toLoaded(ParseEntry Done, Loaded::Origin From) {
-  Loaded Result{.Parsed = std::move(Done.Result), .From = From};
+Loaded Loader::toLoaded(ParseEntry Done, bool FromCache) {
+  Loaded Result{.Parsed = std::move(Done.Result),
+                .FromCache = FromCache,
+                .Method = {Done.Lang, Done.Read.Precompiled}};
   if (!ListFiles)
     return Result;
-  append_range(Result.Files, Done.OwnInputs.files());
-  if (!Done.SharedInputs.empty()) {
-    const std::optional<HeaderInputs> &Headers =
-        sharedInputs(Done.SharedInputs);
-    if (!Headers)
-      return {.Failure = "the cache was emptied during the run; run it again"};
-    append_range(Result.Files, Headers->Read.files());
-  }
-  sort(Result.Files);
-  Result.Files.erase(unique(Result.Files), Result.Files.end());
+  if (!Judge)
+    append_range(Result.Files, Done.Read.Own.files());
+  else if (auto Files = Judge->files(Done.Read))
+    Result.Files = std::move(*Files);
+  else
+    return {.Failure = "the cache was emptied during the run; run it again"};
   return Result;
 }
 
@@ -153,55 +161,48 @@ static std::vector<size_t> parseOrder(ArrayRef<HeaderPlan> Plans) {
   return Order;
 }
 
-std::vector<Loaded> Loader::load(ArrayRef<const Source *> Sources) {
+std::vector<Loaded> Loader::load() {
   std::vector<Loaded> Results(Sources.size());
-  std::vector<size_t> Pending;
-  std::vector<const Command *> Jobs;
+  std::vector<Miss> Misses;
   for (auto [Index, File] : enumerate(Sources)) {
-    if (std::optional<ParseEntry> Known = lookUp(*File)) {
-      Results[Index] = toLoaded(std::move(*Known), Loaded::Origin::Cache);
-    } else if (auto Text = readText(*FS, File->Job.File); !Text) {
+    std::optional<ParseEntry> Known =
+        Opts.Cache ? Opts.Cache->read<ParseEntry>(cacheKey(*File))
+                   : std::nullopt;
+    if (Known && Judge->isUpToDate(Known->Read, File->Job))
+      Results[Index] = toLoaded(std::move(*Known), /*FromCache=*/true);
+    else if (auto Text = readText(*FS, File->Job.File); !Text)
       Results[Index].Failure = toString(Text.takeError());
-    } else {
-      Pending.push_back(Index);
-      Jobs.push_back(&File->Job);
-    }
+    else
+      Misses.push_back({Index, std::move(Known)});
   }
-  if (Pending.empty())
+  if (Misses.empty())
     return Results;
 
-  std::vector<HeaderPlan> Plans =
-      Opts.Cache ? planHeaders(Jobs, *FS, Jobs.size() <= MaxEditedFiles)
-                 : std::vector<HeaderPlan>(Jobs.size());
+  std::vector<HeaderPlan> Plans = plan(Misses);
   std::vector<size_t> Order = parseOrder(Plans);
   size_t Finished = 0;
   auto Report = [&] {
     if (Opts.OnProgress)
-      Opts.OnProgress(Finished, Pending.size());
+      Opts.OnProgress(Finished, Misses.size());
   };
   auto Work = [&](size_t Turn) {
-    const Source &File = *Sources[Pending[Order[Turn]]];
-    ParseEntry Reply = parse(File, Plans[Order[Turn]]);
+    const Miss &Which = Misses[Order[Turn]];
+    ParseEntry Reply = parse(Which, Plans[Order[Turn]]);
     if (Opts.Cache)
-      Opts.Cache->write(cacheKey(File), Reply);
+      Opts.Cache->write(cacheKey(*Sources[Which.Index]), Reply);
     return Reply;
   };
   auto Receive = [&](size_t Turn, Expected<ParseEntry> Reply) {
-    Loaded &Result = Results[Pending[Order[Turn]]];
-    if (Reply) {
-      auto From = Reply->SharedInputs.empty()
-                      ? Loaded::Origin::Parse
-                      : Loaded::Origin::ParseWithPrecompiled;
-      Result = toLoaded(std::move(*Reply), From);
-    } else {
+    Loaded &Result = Results[Misses[Order[Turn]].Index];
+    if (Reply)
+      Result = toLoaded(std::move(*Reply), /*FromCache=*/false);
+    else
       Result.Failure = toString(Reply.takeError());
-    }
     ++Finished;
     Report();
   };
   Report();
-  runInWorkers<ParseEntry>(ParseJob, Pending.size(), Opts.Limits, Work,
-                           Receive);
+  runInWorkers<ParseEntry>(ParseJob, Misses.size(), Opts.Limits, Work, Receive);
   if (Opts.Cache)
     Opts.Cache->prune();
   return Results;
@@ -209,8 +210,8 @@ std::vector<Loaded> Loader::load(ArrayRef<const Source *> Sources) {
 
 std::vector<Loaded> load(ArrayRef<const Source *> Sources,
                          const LoadOptions &Opts, const FileSystemRef &FS,
-                         bool ListFiles) {
-  return Loader(Opts, FS, ListFiles).load(Sources);
+                         Validator *Judge, bool ListFiles) {
+  return Loader(Sources, Opts, FS, Judge, ListFiles).load();
 }
 
 } // namespace xfer::driver

@@ -3,7 +3,7 @@
 #ifndef XFER_DRIVER_SESSION_LOADER_H
 #define XFER_DRIVER_SESSION_LOADER_H
 
-#include "driver/cache/Store.h"
+#include "driver/cache/Validator.h"
 #include "driver/parse/Actions.h"
 #include "driver/process/Workers.h"
 #include "driver/session/Project.h"
@@ -20,21 +20,27 @@ struct LoadOptions {
   std::function<void(size_t Done, size_t Total)> OnProgress;
 };
 
-struct Loaded {
-  enum class Origin { Cache, Parse, ParseWithPrecompiled };
+/// The way to parse a source that gave the best result.
+struct ParseMethod {
+  Language Lang = Language::Cuda;
+  HeaderKeys Precompiled;
+};
 
+struct Loaded {
   Lowered Parsed;
   /// Why the file was not parsed, if it was not.
   std::string Failure;
-  Origin From = Origin::Parse;
+  bool FromCache = false;
+  ParseMethod Method;
   /// Every file that was read, if asked for.
   std::vector<std::string> Files;
 };
 
-/// A result for each of \p Sources, in their order.
+/// A result for each of \p Sources, in their order. There is a \p Judge if
+/// there is a cache.
 std::vector<Loaded> load(llvm::ArrayRef<const Source *> Sources,
                          const LoadOptions &Opts, const FileSystemRef &FS,
-                         bool ListFiles = false);
+                         Validator *Judge, bool ListFiles = false);
 
 } // namespace xfer::driver
 

@@ -1,7 +1,6 @@
 // One run of the linter, from the names of files to filtered findings.
 
 #include "driver/session/Session.h"
-#include "driver/parse/IncludeScanner.h"
 #include "driver/report/Fingerprint.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringSet.h"
@@ -14,7 +13,10 @@ namespace xfer::driver {
 
 Session::Session(SessionOptions Options, FileSystemRef Files)
     : Opts(std::move(Options)), FS(std::move(Files)),
-      Sources(Opts.Project, *FS), Texts(*FS) {}
+      Sources(Opts.Project, *FS), Texts(*FS) {
+  if (Opts.Loading.Cache)
+    Judge.emplace(*Opts.Loading.Cache, *FS);
+}
 
 Session::~Session() = default;
 
@@ -39,23 +41,15 @@ static Unit toUnit(StringRef File, const Loaded &Result) {
 
 /// A `kernels.cu` that only parses where `main.cu` includes it is analysed
 /// there, and any true error in it shows there too.
-static void dropFragmentErrors(MutableArrayRef<Unit> Units,
-                               const Selection &Files, FileSystem &FS) {
-  if (all_of(Units, [](const Unit &Each) { return Each.Errors.empty(); }))
-    return;
-  IncludeScanner Scanner(FS);
-  std::map<StringRef, std::set<std::string>> Includes;
-  std::set<StringRef> Included;
-  for (const auto &[File, Each] : Files.Sources) {
-    Includes[File] = Scanner.survey(Each.Job).Certain;
-    Included.insert(Includes[File].begin(), Includes[File].end());
-  }
+static void dropFragmentErrors(MutableArrayRef<Unit> Units) {
+  StringSet<> Included, Fragments;
+  for (const Unit &Each : Units)
+    Included.insert_range(Each.Headers);
   // Only a file that nothing includes makes others fragments, or two files that
   // include each other would both lose their errors.
-  std::set<StringRef> Fragments;
-  for (const auto &[File, Parts] : Includes)
-    if (!Included.contains(File))
-      Fragments.insert(Parts.begin(), Parts.end());
+  for (const Unit &Each : Units)
+    if (!Included.contains(Each.File))
+      Fragments.insert_range(Each.Headers);
   for (Unit &Each : Units)
     if (!Each.Errors.empty() && Fragments.contains(Each.File))
       Each = {.File = Each.File, .IR = ir::Module{.MainFile = Each.File}};
@@ -66,16 +60,19 @@ std::vector<Unit> Session::load(const Selection &Files) {
   SmallVector<const Source *> Jobs;
   for (const auto &[File, Job] : Files.Sources)
     Jobs.push_back(&Job);
-  std::vector<Loaded> Results = driver::load(Jobs, Opts.Loading, FS);
+  std::vector<Loaded> Results =
+      driver::load(Jobs, Opts.Loading, FS, validator());
 
   std::vector<Unit> Units;
   for (auto [File, Result] : zip(make_first_range(Files.Sources), Results)) {
     Units.push_back(toUnit(File, Result));
     Result.Parsed = {};
-    ++(Result.From == Loaded::Origin::Cache ? Stats.Cached : Stats.Parsed);
-    Stats.Precompiled += Result.From == Loaded::Origin::ParseWithPrecompiled;
+    ++(Result.FromCache ? Stats.Cached : Stats.Parsed);
+    Stats.Precompiled +=
+        !Result.FromCache && !Result.Method.Precompiled.empty();
+    Methods[File] = std::move(Result.Method);
   }
-  dropFragmentErrors(Units, Files, *FS);
+  dropFragmentErrors(Units);
   for (const std::string &File : Files.FactsFiles)
     Units.push_back(
         orFailure(File, readFactsFile(*FS, File, Opts.Project.Directory)));
@@ -212,8 +209,8 @@ Expected<Report> Session::emitFacts(const Selection &Files, StringRef Output,
     return startReport(Files, load(Files));
 
   const auto &[File, Job] = *Files.Sources.begin();
-  Loaded Result =
-      std::move(driver::load(&Job, Opts.Loading, FS, /*ListFiles=*/true)[0]);
+  Loaded Result = std::move(
+      driver::load(&Job, Opts.Loading, FS, validator(), /*ListFiles=*/true)[0]);
   Unit Parsed = toUnit(File, Result);
   if (!Parsed.IR)
     return startReport(Files, Parsed);

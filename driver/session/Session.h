@@ -37,6 +37,12 @@ public:
   Project &project() { return Sources; }
   SourceTexts &texts() { return Texts; }
   const FileSystemRef &fileSystem() const { return FS; }
+  /// Null without a cache.
+  Validator *validator() { return Judge ? &*Judge : nullptr; }
+  /// How `load` came by the IR of the source with the real path \p File.
+  ParseMethod methodFor(llvm::StringRef File) const {
+    return Methods.lookup(File);
+  }
 
   /// Ordered by file.
   std::vector<Unit> load(const Selection &Files);
@@ -59,6 +65,8 @@ private:
   FileSystemRef FS;
   Project Sources;
   SourceTexts Texts;
+  std::optional<Validator> Judge;
+  llvm::StringMap<ParseMethod> Methods;
   RunStatistics Stats;
 };
 

@@ -39,7 +39,7 @@ Expected<Unit> readUnit(const Lowered &Parsed) {
     return createStringError(Parsed.Errors.empty()
                                  ? "the parser did not start"
                                  : Parsed.Errors.front().Message);
-  Unit Result{.Errors = Parsed.Errors};
+  Unit Result{.Errors = Parsed.Errors, .Headers = Parsed.Included.Project};
   if (Error Failure = ir::read(Parsed.IR).moveInto(Result.IR))
     return Failure;
   Result.File = Result.IR->MainFile;
@@ -76,6 +76,7 @@ static void relocate(Unit &Facts, StringRef From, StringRef To,
     Files.insert(Each.File);
   for (ir::StringId File : Files)
     Relocate(Facts.IR->Strings[File]);
+  for_each(Facts.Headers, Relocate);
   Relocate(Facts.IR->MainFile);
   Relocate(Facts.File);
 }

@@ -14,6 +14,8 @@ struct Unit {
   /// With errors, it holds what could be parsed.
   std::optional<ir::Module> IR;
   std::vector<ParseError> Errors;
+  /// The real paths of the project's headers that it includes.
+  std::vector<std::string> Headers;
   /// Why there is no IR.
   std::string Failure;
 };

@@ -22,6 +22,7 @@ list(APPEND PARSER ${skipping})
 digest(parser ${PARSER})
 digest(lowering ${PARSER} ${LOWERING})
 digest(analysis ${PARSER} ${ANALYSIS})
+digest(fix ${PARSER} ${LOWERING} ${FIX})
 
 file(WRITE ${OUTPUT} "#include \"driver/version/BuildInfo.h\"
 namespace xfer::driver::build {
@@ -31,5 +32,6 @@ const llvm::StringLiteral ClangResourceDir = \"${CLANG_RESOURCE_DIR}\";
 const llvm::StringLiteral ParserDigest = \"${parser}\";
 const llvm::StringLiteral LoweringDigest = \"${lowering}\";
 const llvm::StringLiteral AnalysisDigest = \"${analysis}\";
+const llvm::StringLiteral FixDigest = \"${fix}\";
 }
 ")

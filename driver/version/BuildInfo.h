@@ -13,9 +13,10 @@ extern const llvm::StringLiteral Version;
 extern const llvm::StringLiteral ClangProgram, ClangResourceDir;
 
 /// Digests of the sources that decide what a precompiled header holds, what IR
-/// a file has, and what is found in it. A change to one stage keeps what the
-/// cache holds of those before it.
-extern const llvm::StringLiteral ParserDigest, LoweringDigest, AnalysisDigest;
+/// a file has, what is found in it, and how that is fixed. A change to one
+/// stage keeps what the cache holds of those before it.
+extern const llvm::StringLiteral ParserDigest, LoweringDigest, AnalysisDigest,
+    FixDigest;
 
 } // namespace xfer::driver::build
 

@@ -10,13 +10,16 @@ file(GLOB_RECURSE lowering CONFIGURE_DEPENDS
   ${driver}/session/Loader.cpp ${driver}/session/Unit.cpp)
 file(GLOB_RECURSE analysis CONFIGURE_DEPENDS
   ${checks}/* ${driver}/session/Analysis.cpp)
+file(GLOB fix CONFIGURE_DEPENDS
+  ${checks}/Finding.h ${driver}/fix/Fixes.cpp ${driver}/fix/rewrite/*)
 add_custom_command(OUTPUT BuildInfo.cpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=BuildInfo.cpp -DVERSION=${PROJECT_VERSION}
     -DCLANG_PROGRAM=${LLVM_TOOLS_BINARY_DIR}/clang
     -DCLANG_RESOURCE_DIR=${XFER_CLANG_RESOURCE_DIR}
     "-DPARSER=${parser}" "-DLOWERING=${lowering}" "-DANALYSIS=${analysis}"
+    "-DFIX=${fix}"
     -P ${CMAKE_CURRENT_SOURCE_DIR}/BuildInfo.cmake
-  DEPENDS BuildInfo.cmake ${parser} ${lowering} ${analysis}
+  DEPENDS BuildInfo.cmake ${parser} ${lowering} ${analysis} ${fix}
   VERBATIM)
 
 add_library(xfer-version STATIC ${CMAKE_CURRENT_BINARY_DIR}/BuildInfo.cpp)

@@ -1,6 +1,7 @@
 // The parts of the driver that have too many cases to test from a shell.
 
 #include "driver/cache/PrecompiledHeaders.h"
+#include "driver/parse/IncludeScanner.h"
 #include "driver/parse/Launches.h"
 #include "driver/session/Session.h"
 #include "llvm/ADT/StringExtras.h"
@@ -124,28 +125,33 @@ TEST(StrictUtf8, KeepsEveryByte) {
   EXPECT_EQ(fromStrictUtf8(toStrictUtf8(Mixed)), Mixed);
 }
 
-TEST_F(DriverTest, OnlyUnconditionalSystemHeadersArePrecompiled) {
+TEST_F(DriverTest, TheScannerExpectsOnlyUnconditionalSystemHeaders) {
   addFile("/p/a.cu", "#include <cstdio>\n#include \"own.h\"\n#if X\n"
                      "#include <map>\n#endif\n#include <table.def>\n"
                      "#define LATE\n#include COMPUTED\n#include <set>\n");
   addFile("/p/own.h", "#ifndef OWN\n#define OWN\n#include <vector>\n#endif\n");
   Command Job{.File = "/p/a.cu"};
-  HeaderPlan Plan = planHeaders(&Job, *FS, /*ExpectRepeat=*/true).front();
+  HeaderPlan Plan =
+      planHeaders(&Job, {IncludeScanner(*FS).survey(Job).Libraries},
+                  /*ExpectRepeat=*/true)
+          .front();
   EXPECT_EQ(Plan.Worthwhile, Strings{"vector"});
-  EXPECT_EQ(Plan.Macros, Strings{"OWN"});
+  EXPECT_EQ(Plan.Expected.Macros, Strings{"OWN"});
 }
 
 TEST_F(DriverTest, FilesShareTheHeadersThatEnoughOfThemInclude) {
   std::vector<Command> Jobs;
+  std::vector<LibraryIncludes> Expected;
   for (unsigned I = 0; I < 12; ++I) {
     Jobs.push_back({.File = "/p/" + utostr(I) + ".cu"});
     addFile(Jobs.back().File, "#include <rare" + utostr(I) + ">\n" +
                                   (I < 11 ? "#include <vector>\n" : "") +
                                   (I < 5 ? "#include <map>\n" : ""));
+    Expected.push_back(IncludeScanner(*FS).survey(Jobs.back()).Libraries);
   }
-  std::vector<HeaderPlan> Plans =
-      planHeaders(to_vector_of<const Command *>(make_pointer_range(Jobs)), *FS,
-                  /*ExpectRepeat=*/false);
+  std::vector<HeaderPlan> Plans = planHeaders(
+      to_vector_of<const Command *>(make_pointer_range(Jobs)), Expected,
+      /*ExpectRepeat=*/false);
   EXPECT_EQ(Plans[0].Worthwhile, (Strings{"map", "vector"}));
   EXPECT_EQ(Plans[5].Worthwhile, Strings{"vector"});
   EXPECT_EQ(Plans[11].Worthwhile, Strings{});
