@@ -261,6 +261,7 @@ static Expected<ExitStatus> run(ArrayRef<const char *> Words) {
     return InSession(acceptFindings, forParsing(*Opts));
   case Options::Task::Serve:
     Opts->Session.Loading.Cache = openCache(*Opts);
+    Opts->Session.WantsRemarks = false;
     // The protocol asks for status 1 after an `exit` with no `shutdown`.
     return serveEditor(Opts->Session, Opts->Limits) ? Clean : HasFindings;
   case Options::Task::DumpIR:

@@ -27,6 +27,8 @@ struct Config {
   std::vector<std::string> Flags, Exclude;
   Settings Tuning;
   std::vector<lower::Wrapper> Wrappers;
+  /// Where the name of each stands.
+  std::vector<Place> WrapperPlaces;
 
   llvm::StringRef directory() const;
   bool enables(const Check &Which) const;

@@ -32,12 +32,6 @@ constexpr Threshold Thresholds[] = {
     {"max-register-once-bytes", &Settings::MaxRegisterOnceBytes},
 };
 
-constexpr Choice<std::optional<unsigned> Wrapper::*> ArgumentKeys[] = {
-    {"pointer", &Wrapper::Pointer},         {"size", &Wrapper::Size},
-    {"destination", &Wrapper::Destination}, {"source", &Wrapper::Source},
-    {"stream", &Wrapper::Stream},
-};
-
 constexpr Choice<Wrapper::Kind> EffectNames[] = {
     {"allocate", Wrapper::Kind::Allocate},
     {"release", Wrapper::Kind::Release},
@@ -84,7 +78,7 @@ private:
 
   void readConfig(yaml::Node &Node, Config &Result);
   void readThresholds(yaml::Node &Node, Settings &Result);
-  Wrapper readWrapper(yaml::Node &Node);
+  Wrapper readWrapper(yaml::Node &Node, Place &NamePlace);
 
   /// Returns the keys that were there.
   StringSet<> readMapping(yaml::Node &Node, ArrayRef<Key> Keys);
@@ -111,6 +105,13 @@ private:
   }
 
   void fail(yaml::Node &Node, const Twine &Why) { Yaml.printError(&Node, Why); }
+
+  Place placeOf(const yaml::Node &Node) const {
+    auto [Line, Column] = Files.getLineAndColumn(Node.getSourceRange().Start);
+    auto [EndLine, EndColumn] =
+        Files.getLineAndColumn(Node.getSourceRange().End);
+    return {Path.str(), Line, Column, EndLine, EndColumn};
+  }
 
   void record(const SMDiagnostic &What) {
     if (Failure.empty())
@@ -168,7 +169,8 @@ void ConfigReader::readConfig(yaml::Node &Node, Config &Result) {
     Result.Exclude.push_back(readText(Item));
   };
   auto Row = [&](yaml::Node &Item) {
-    Result.Wrappers.push_back(readWrapper(Item));
+    Result.Wrappers.push_back(
+        readWrapper(Item, Result.WrapperPlaces.emplace_back()));
   };
   readMapping(
       Node, {{"version", Version},
@@ -217,13 +219,16 @@ static WrapperShape shapeOf(Wrapper::Kind Effect) {
   llvm_unreachable("every effect has a shape");
 }
 
-Wrapper ConfigReader::readWrapper(yaml::Node &Node) {
+Wrapper ConfigReader::readWrapper(yaml::Node &Node, Place &NamePlace) {
   Wrapper Row;
-  std::vector<Key> Keys = {
-      {"name", [&](yaml::Node &Value) { Row.Name = readText(Value); }},
-      choice("effect", Row.Effect, EffectNames),
-      choice("memory", Row.Memory, MemoryNames),
-      choice("direction", Row.Way, DirectionNames)};
+  auto ReadName = [&](yaml::Node &Value) {
+    Row.Name = readText(Value);
+    NamePlace = placeOf(Value);
+  };
+  std::vector<Key> Keys = {{"name", ReadName},
+                           choice("effect", Row.Effect, EffectNames),
+                           choice("memory", Row.Memory, MemoryNames),
+                           choice("direction", Row.Way, DirectionNames)};
   for (const auto &[Name, Member] : ArgumentKeys)
     Keys.push_back(value(Name, Row.*Member, parseCount));
   StringSet<> Given = readMapping(Node, Keys);

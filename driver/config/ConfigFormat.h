@@ -7,6 +7,16 @@
 
 namespace xfer::driver {
 
+/// The keys of a wrapper that give the position of an argument.
+inline constexpr Choice<std::optional<unsigned> lower::Wrapper::*>
+    ArgumentKeys[] = {
+        {"pointer", &lower::Wrapper::Pointer},
+        {"size", &lower::Wrapper::Size},
+        {"destination", &lower::Wrapper::Destination},
+        {"source", &lower::Wrapper::Source},
+        {"stream", &lower::Wrapper::Stream},
+};
+
 /// An error starts with \p Path, the line and the column.
 llvm::Expected<Config> parseConfig(llvm::StringRef Text, llvm::StringRef Path);
 

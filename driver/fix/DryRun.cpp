@@ -54,6 +54,7 @@ public:
   DryRunner(const Session &Run, const DryRunOptions &Opts)
       : Opts(Opts), Setup(Run.options()), Disk(Run.fileSystem()) {
     Setup.Lines = {};
+    Setup.WantsRemarks = false;
     Setup.Loading.OnProgress = nullptr;
   }
 

@@ -38,23 +38,24 @@ private:
 
 class LoweringConsumer : public ASTConsumer {
 public:
-  LoweringConsumer(const lower::Options &Opts, std::string &IR)
-      : Opts(Opts), IR(IR) {}
+  LoweringConsumer(const lower::Options &Opts, Lowered &Result)
+      : Opts(Opts), Result(Result) {}
 
   bool shouldSkipFunctionBody(Decl *D) override {
     return lower::builtinModels().canSkipBody(*D);
   }
 
   void HandleTranslationUnit(ASTContext &Context) override {
-    llvm::raw_string_ostream Out(IR);
-    ir::write(
-        lower::lowerTranslationUnit(Context, lower::builtinModels(), Opts),
-        Out);
+    ir::Module IR =
+        lower::lowerTranslationUnit(Context, lower::builtinModels(), Opts);
+    llvm::raw_string_ostream Out(Result.IR);
+    ir::write(IR, Out);
+    Result.Wrappers = matchWrappers(Context, Opts, IR);
   }
 
 private:
   const lower::Options &Opts;
-  std::string &IR;
+  Lowered &Result;
 };
 
 struct LoweringAction : ASTFrontendAction {
@@ -65,7 +66,7 @@ struct LoweringAction : ASTFrontendAction {
     if (Opts.SkipPrecompiled)
       LazyLibraryTemplates::install(Compiler);
     recordIncludes(Compiler.getPreprocessor(), Result.Included);
-    return std::make_unique<LoweringConsumer>(Opts, Result.IR);
+    return std::make_unique<LoweringConsumer>(Opts, Result);
   }
 
   lower::Options Opts;

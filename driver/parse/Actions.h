@@ -6,6 +6,7 @@
 #include "checks/analysis/lower/Wrapper.h"
 #include "driver/parse/Includes.h"
 #include "driver/parse/Parser.h"
+#include "driver/parse/WrapperMatch.h"
 
 namespace xfer::driver {
 
@@ -14,6 +15,7 @@ struct Lowered {
   std::string IR;
   std::vector<ParseError> Errors;
   Includes Included;
+  std::vector<WrapperMatch> Wrappers;
 };
 
 Lowered lowerFile(const Command &Job, llvm::ArrayRef<lower::Wrapper> Wrappers,

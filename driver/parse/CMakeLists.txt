@@ -6,6 +6,7 @@ add_library(xfer-parse STATIC
   IncludeScanner.cpp
   Includes.cpp
   Launches.cpp
-  Parser.cpp)
+  Parser.cpp
+  WrapperMatch.cpp)
 target_link_libraries(xfer-parse
   PUBLIC xfer-command xfer-version xfer-checks xfer-models xfer-clang)

@@ -54,6 +54,8 @@ void printGitHub(const Report &Run, StringRef Repository, raw_ostream &Out) {
   }
   for (const ParseError &Each : errorsOf(Run))
     Annotate("error", Each.Where, "xfer-tidy", printable(Each.Message));
+  for (const auto &[Where, Text] : Run.ConfigRemarks)
+    Annotate("notice", Where, "xfer-tidy", printable(Text));
 }
 
 static StringRef severityOf(const Finding &What) {

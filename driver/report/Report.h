@@ -50,6 +50,8 @@ struct Report {
   Coverage Understood;
   /// The output lists all of that, too.
   bool ListsCoverage = false;
+  /// What is amiss in the config, and leaves the exit status alone.
+  std::vector<Note> ConfigRemarks;
   /// How each source is parsed, by its real path.
   std::map<std::string, Command> Commands;
 

@@ -153,21 +153,26 @@ Object SarifWriter::result(const Warning &Each) {
 }
 
 Object SarifWriter::invocation(const Report &Run) {
-  Array Notifications;
+  auto Notification = [&](StringRef Level, const Place &Where, StringRef Text) {
+    return Object{{"level", Level},
+                  {"message", message(Text)},
+                  {"locations", Array{location(Where)}}};
+  };
+  Array OnRun, OnConfig;
   for (const ParseError &Each : errorsOf(Run))
-    Notifications.push_back(Object{{"level", "error"},
-                                   {"message", message(Each.Message)},
-                                   {"locations", Array{location(Each.Where)}}});
-  bool Succeeded = Notifications.empty();
+    OnRun.push_back(Notification("error", Each.Where, Each.Message));
+  bool Succeeded = OnRun.empty();
   if (Run.ListsCoverage)
-    for (const Remark &Each : remarksOn(Run.Understood))
-      Notifications.push_back(
-          Object{{"level", "note"},
-                 {"message", message(Each.Text)},
-                 {"locations", Array{location(Each.Where)}},
-                 {"properties", Object{{"coverage", Each.Status}}}});
+    for (const Remark &Each : remarksOn(Run.Understood)) {
+      Object Next = Notification("note", Each.Where, Each.Text);
+      Next["properties"] = Object{{"coverage", Each.Status}};
+      OnRun.push_back(std::move(Next));
+    }
+  for (const auto &[Where, Text] : Run.ConfigRemarks)
+    OnConfig.push_back(Notification("warning", Where, Text));
   return Object{{"executionSuccessful", Succeeded},
-                {"toolExecutionNotifications", std::move(Notifications)}};
+                {"toolConfigurationNotifications", std::move(OnConfig)},
+                {"toolExecutionNotifications", std::move(OnRun)}};
 }
 
 /// Writes one result at a time, since a `json::Value` is many times its text.

@@ -17,11 +17,9 @@ public:
 
   /// Without their ends. None if the file cannot be read.
   llvm::ArrayRef<llvm::StringRef> lines(llvm::StringRef File) {
-    auto [Entry, IsNew] = Files.try_emplace(File);
-    auto &[Text, Lines] = Entry->second;
-    if (!IsNew)
+    auto &[Text, Lines] = read(File);
+    if (!Lines.empty())
       return Lines;
-    Text = llvm::expectedToOptional(readText(FS, File)).value_or("");
     for (llvm::StringRef Rest = Text; !Rest.empty();) {
       Lines.push_back(
           Rest.take_until([](char C) { return C == '\n' || C == '\r'; }));
@@ -30,6 +28,9 @@ public:
     }
     return Lines;
   }
+
+  /// Empty if the file cannot be read.
+  llvm::StringRef text(llvm::StringRef Path) { return read(Path).Text; }
 
   /// The line on which \p Where starts.
   std::optional<llvm::StringRef> line(const Place &Where) {
@@ -43,6 +44,14 @@ private:
     std::string Text;
     std::vector<llvm::StringRef> Lines;
   };
+
+  File &read(llvm::StringRef Path) {
+    auto [Entry, IsNew] = Files.try_emplace(Path);
+    if (IsNew)
+      Entry->second.Text =
+          llvm::expectedToOptional(readText(FS, Path)).value_or("");
+    return Entry->second;
+  }
 
   FileSystem &FS;
   llvm::StringMap<File> Files;

@@ -15,7 +15,8 @@ std::string printable(llvm::StringRef Text);
 void printWarnings(const Report &Run, SourceTexts &Texts,
                    llvm::raw_ostream &Out);
 
-/// Says which files were not analysed, or not in full, and why.
+/// Says what is amiss in the config, and which files were not analysed, or not
+/// in full, and why.
 void printErrors(const Report &Run, SourceTexts &Texts, llvm::raw_ostream &Out);
 
 void printSummary(const Report &Run, llvm::raw_ostream &Out);

@@ -3,5 +3,6 @@ add_library(xfer-session STATIC
   Loader.cpp
   Project.cpp
   Session.cpp
-  Unit.cpp)
+  Unit.cpp
+  WrapperReview.cpp)
 target_link_libraries(xfer-session PUBLIC xfer-cache xfer-process xfer-report)

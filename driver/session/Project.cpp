@@ -179,22 +179,31 @@ Error Project::addSource(StringRef File, Selection &Result) {
   return Error::success();
 }
 
-/// Leaves out hidden directories, and those that a build system made.
-static std::vector<std::string> sourcesBelow(FileSystem &FS,
-                                             StringRef Directory) {
-  std::vector<std::string> Files;
+bool walkProject(FileSystem &FS, StringRef Directory,
+                 function_ref<bool(StringRef)> Visit) {
   std::error_code Failure;
   for (vfs::recursive_directory_iterator It(FS, Directory, Failure), End;
        It != End; It.increment(Failure)) {
     StringRef Path = It->path(), Name = sys::path::filename(Path);
     if (It->type() != sys::fs::file_type::directory_file) {
-      if (languageOf(Name) && !Name.starts_with("."))
-        Files.emplace_back(Path);
+      if (!Name.starts_with(".") && !Visit(Path))
+        return false;
     } else if (Name.starts_with(".") || Name == "CMakeFiles" ||
                Name == "_deps") {
       It.no_push();
     }
   }
+  return true;
+}
+
+static std::vector<std::string> sourcesBelow(FileSystem &FS,
+                                             StringRef Directory) {
+  std::vector<std::string> Files;
+  walkProject(FS, Directory, [&](StringRef File) {
+    if (languageOf(File))
+      Files.emplace_back(File);
+    return true;
+  });
   sort(Files);
   return Files;
 }
@@ -297,6 +306,7 @@ Error Project::addDatabases(Selection &Result) {
   std::vector<std::string> Files;
   for (const Database &Build : make_second_range(Databases))
     append_range(Files, make_first_range(Build.entries()));
+  Result.IsWholeBuild = !Files.empty();
   for (const std::string &File : Files)
     if (Error Failure = addSource(File, Result))
       return Failure;
@@ -315,6 +325,7 @@ Expected<Selection> Project::select(ArrayRef<std::string> Paths) {
     if ((*Build)->entries().empty())
       return createStringError(
           "the compile database lists no C, C++ or CUDA source");
+    Result.IsWholeBuild = true;
     // Its files may lie outside the directory that it was found from.
     if (Opts.BuildDir.empty())
       Opts.BuildDir = Databases.begin()->first();

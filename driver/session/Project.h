@@ -38,7 +38,15 @@ struct Selection {
   std::set<std::string> Headers;
   std::set<std::string> FactsFiles;
   size_t Excluded = 0;
+  /// It has every source of the compile database.
+  bool IsWholeBuild = false;
 };
+
+/// Visits the files below \p Directory, but for hidden ones and those that a
+/// build system made, until \p Visit returns false. Returns whether it never
+/// did.
+bool walkProject(FileSystem &FS, llvm::StringRef Directory,
+                 llvm::function_ref<bool(llvm::StringRef)> Visit);
 
 /// Remembers the configs and databases that it reads, so it serves for one run.
 class Project {

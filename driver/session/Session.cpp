@@ -2,7 +2,9 @@
 
 #include "driver/session/Session.h"
 #include "driver/report/Fingerprint.h"
+#include "driver/session/WrapperReview.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
@@ -52,7 +54,9 @@ static void dropFragmentErrors(MutableArrayRef<Unit> Units) {
       Fragments.insert_range(Each.Headers);
   for (Unit &Each : Units)
     if (!Each.Errors.empty() && Fragments.contains(Each.File))
-      Each = {.File = Each.File, .IR = ir::Module{.MainFile = Each.File}};
+      Each = {.File = Each.File,
+              .IR = ir::Module{.MainFile = Each.File},
+              .Wrappers = Each.Wrappers};
 }
 
 std::vector<Unit> Session::load(const Selection &Files) {
@@ -125,6 +129,30 @@ Expected<ConfigMap> Session::configsOf(ArrayRef<Unit> Units) {
   return Result;
 }
 
+void Session::addRemarks(const Selection &Files, ArrayRef<Unit> Units,
+                         Report &Result) {
+  MapVector<const Config *, std::vector<const Unit *>> ByConfig;
+  for (const Unit &Each : Units) {
+    // A config that cannot be read has stopped the run, unless its file has no
+    // IR.
+    if (Expected<const Config &> Rules = Sources.configs().forFile(Each.File))
+      ByConfig[&*Rules].push_back(&Each);
+    else
+      consumeError(Rules.takeError());
+  }
+  for (const auto &[Rules, Followers] : ByConfig) {
+    if (Rules->Wrappers.empty())
+      continue;
+    std::string Root;
+    // `--config-file` may name a file that lies anywhere.
+    if (!Files.IsWholeBuild)
+      Root = Opts.Project.Overrides.File.empty() ? Rules->directory().str()
+                                                 : repositoryOf(Result, *FS);
+    append_range(Result.ConfigRemarks,
+                 reviewWrappers(*Rules, Followers, *FS, Root));
+  }
+}
+
 Expected<Report> Session::check(const Selection &Files, ArrayRef<Unit> Units) {
   Expected<ConfigMap> Configs = configsOf(Units);
   if (!Configs)
@@ -138,6 +166,8 @@ Expected<Report> Session::check(const Selection &Files, ArrayRef<Unit> Units) {
                              "'checks' in the config");
 
   Report Result = startReport(Files, Units);
+  if (Opts.WantsRemarks)
+    addRemarks(Files, Units, Result);
   Clock::time_point Start = Clock::now();
   std::vector<const ir::Module *> Modules;
   StringSet<> Named(from_range, Files.Headers);

@@ -19,6 +19,9 @@ struct SessionOptions {
   unsigned Effort = 1;
   LineFilter Lines;
   Profile Costs;
+  /// Whether the report has `ConfigRemarks`, which may take a search of the
+  /// project.
+  bool WantsRemarks = true;
 };
 
 /// Reads everything through one file system, which may overlay unsaved text,
@@ -60,6 +63,8 @@ public:
 
 private:
   llvm::Expected<ConfigMap> configsOf(llvm::ArrayRef<Unit> Units);
+  void addRemarks(const Selection &Files, llvm::ArrayRef<Unit> Units,
+                  Report &Result);
 
   SessionOptions Opts;
   FileSystemRef FS;

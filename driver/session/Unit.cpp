@@ -39,7 +39,9 @@ Expected<Unit> readUnit(const Lowered &Parsed) {
     return createStringError(Parsed.Errors.empty()
                                  ? "the parser did not start"
                                  : Parsed.Errors.front().Message);
-  Unit Result{.Errors = Parsed.Errors, .Headers = Parsed.Included.Project};
+  Unit Result{.Errors = Parsed.Errors,
+              .Headers = Parsed.Included.Project,
+              .Wrappers = Parsed.Wrappers};
   if (Error Failure = ir::read(Parsed.IR).moveInto(Result.IR))
     return Failure;
   Result.File = Result.IR->MainFile;

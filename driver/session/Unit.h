@@ -16,6 +16,7 @@ struct Unit {
   std::vector<ParseError> Errors;
   /// The real paths of the project's headers that it includes.
   std::vector<std::string> Headers;
+  std::vector<WrapperMatch> Wrappers;
   /// Why there is no IR.
   std::string Failure;
 };
