@@ -10,6 +10,14 @@
 
 namespace xfer::driver {
 
+/// The choices in reading a source that no flag settles.
+struct Dialect {
+  /// The project's code is read as Clang's, not as that of nvcc and GCC.
+  bool AsClang = false;
+  /// The body of a template is read only where it is instantiated.
+  bool DelaysTemplates = false;
+};
+
 struct Command {
   /// Absolute, but as the build names it: includes are found beside a link.
   std::string File;
@@ -19,6 +27,7 @@ struct Command {
   /// The build runs nvcc on it, even if nvcc only forwards it to the host
   /// compiler.
   bool ByNvcc = false;
+  Dialect Reading;
   Flags Options;
   Toolkit Cuda;
 };

@@ -21,10 +21,13 @@ enum class FlagEffect {
   Language,
   Standard,
   Architecture,
+  OtherArchitecture,
+  HostCompiler,
   CudaPath,
   HostFlags,
   OptionsFile,
   /// Defines `Macro`, if it takes no value or is given the value `When`.
+  /// Another value takes that back.
   Macro,
 };
 
@@ -62,7 +65,8 @@ inline constexpr FlagRow Nvcc[] = {
     {"-std", "--std", V::One, E::Standard},
     {"-ftemplate-depth", "--ftemplate-depth", V::One, E::TemplateDepth},
     {"-arch", "--gpu-architecture", V::One, E::Architecture},
-    {"-gencode", "--generate-code", V::One, E::Architecture},
+    {"-gencode", "--generate-code", V::One, E::OtherArchitecture},
+    {"-ccbin", "--compiler-bindir", V::One, E::HostCompiler},
     {"-Xcompiler", "--compiler-options", V::List, E::HostFlags},
     {"-optf", "--options-file", V::List, E::OptionsFile},
 
@@ -79,7 +83,6 @@ inline constexpr FlagRow Nvcc[] = {
     // values for them are dropped like the names of input files.
     {"-arbin", "--archiver-binary"},
     {"-brief-diag", "--brief-diagnostics"},
-    {"-ccbin", "--compiler-bindir"},
     {"-code", "--gpu-code"},
     {"-compress-mode", "--compress-mode"},
     {"-cudadevrt", "--cudadevrt"},
@@ -148,7 +151,7 @@ inline constexpr FlagRow Host[] = {
     {"-imacros", "--imacros", V::Attached, E::ForcedInclude},
     {"-x", "--language", V::Attached, E::Language},
     {"-std", "--std", V::One, E::Standard},
-    {"--cuda-gpu-arch", "--offload-arch", V::One, E::Architecture},
+    {"--cuda-gpu-arch", "--offload-arch", V::One, E::OtherArchitecture},
     {"--cuda-path", "", V::One, E::CudaPath},
     {"-Wp,", "", V::AttachedList, E::HostFlags},
     {"-fgpu-rdc", "", V::None, E::Macro, "__CUDACC_RDC__"},

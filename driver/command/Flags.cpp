@@ -4,6 +4,7 @@
 #include "driver/command/FlagTables.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -32,6 +33,19 @@ std::vector<std::string> splitWords(StringRef Line) {
   }
   if (Word)
     Words.push_back(std::move(*Word));
+  return Words;
+}
+
+std::vector<std::string> splitNvccVariable(StringRef Value) {
+  std::vector<std::string> Words;
+  while (!(Value = Value.ltrim()).empty()) {
+    bool Quoted = false;
+    Words.emplace_back(Value.take_until([&](char C) {
+      Quoted ^= C == '"';
+      return !Quoted && isSpace(C);
+    }));
+    Value = Value.drop_front(Words.back().size());
+  }
   return Words;
 }
 
@@ -91,14 +105,14 @@ public:
   Translator(StringRef Directory, FileSystem &FS, Flags &Result)
       : Directory(Directory), FS(FS), Result(Result) {}
 
-  Error translate(ArrayRef<std::string> Words, FlagSyntax Syntax);
+  Error run(ArrayRef<std::string> Words, FlagSyntax Syntax);
 
 private:
+  Error translate(ArrayRef<std::string> Words, FlagSyntax Syntax);
   Error apply(const FlagRow &Row, StringRef Value);
   Error applyItem(const FlagRow &Row, StringRef Item);
   Error readOptionsFile(StringRef Name, FlagSyntax Syntax);
   void passToClang(StringRef Word);
-  void addArchitectures(StringRef Text);
 
   std::string path(StringRef Name) const {
     return realPath(FS, absolutePath(Directory, unquote(Name)));
@@ -162,9 +176,26 @@ Error Translator::translate(ArrayRef<std::string> Words, FlagSyntax Syntax) {
     if (Error Failure = apply(*Found.Row, Found.Value.value_or("")))
       return Failure;
   }
-  if (ForHost.empty())
-    return Error::success();
-  return translate(std::exchange(ForHost, {}), FlagSyntax::Host);
+  return Error::success();
+}
+
+Error Translator::run(ArrayRef<std::string> Words, FlagSyntax Syntax) {
+  size_t OldMacros = Result.Macros.size(), OldDirs = Result.IncludeDirs.size();
+  if (Error Failure = translate(Words, Syntax))
+    return Failure;
+  size_t OwnMacros = Result.Macros.size(), OwnDirs = Result.IncludeDirs.size();
+  while (!ForHost.empty())
+    if (Error Failure = translate(std::exchange(ForHost, {}), FlagSyntax::Host))
+      return Failure;
+  // nvcc gives the host compiler those flags first, and then its own.
+  auto Reorder = [](std::vector<std::string> &List, size_t Old, size_t Own) {
+    std::rotate(List.begin() + Old, List.begin() + Own, List.end());
+  };
+  if (Syntax == FlagSyntax::Nvcc) {
+    Reorder(Result.Macros, OldMacros, OwnMacros);
+    Reorder(Result.IncludeDirs, OldDirs, OwnDirs);
+  }
+  return Error::success();
 }
 
 Error Translator::apply(const FlagRow &Row, StringRef Value) {
@@ -178,6 +209,16 @@ Error Translator::apply(const FlagRow &Row, StringRef Value) {
     if (Error Failure = applyItem(Row, Item))
       return Failure;
   return Error::success();
+}
+
+/// None for `native` and `all`.
+static std::optional<unsigned> architectureOf(StringRef Text) {
+  // In `arch=compute_80,code=sm_86`, the first is what the source sees.
+  if (size_t At = Text.find("arch="); At != StringRef::npos)
+    Text = Text.substr(At);
+  if (uint16_t Number = 0; !Text.split('_').second.consumeInteger(10, Number))
+    return Number * 10U;
+  return std::nullopt;
 }
 
 Error Translator::applyItem(const FlagRow &Row, StringRef Item) {
@@ -194,7 +235,9 @@ Error Translator::applyItem(const FlagRow &Row, StringRef Item) {
     break;
   case FlagEffect::Macro:
     if (Item == Row.When)
-      Result.Macros.push_back("-D" + Row.Macro.str());
+      Result.Implied.emplace(Row.Macro);
+    else
+      Result.Implied.erase(Row.Macro.str());
     break;
   case FlagEffect::IncludeDir:
     Result.IncludeDirs.push_back(path(Item));
@@ -225,7 +268,14 @@ Error Translator::applyItem(const FlagRow &Row, StringRef Item) {
     Result.Standard = Item;
     break;
   case FlagEffect::Architecture:
-    addArchitectures(Item);
+    Result.Architecture = architectureOf(Item);
+    break;
+  case FlagEffect::OtherArchitecture:
+    if (std::optional<unsigned> Number = architectureOf(Item))
+      Result.OtherArchitectures.insert(*Number);
+    break;
+  case FlagEffect::HostCompiler:
+    Result.HostCompiler = sys::path::filename(unquote(Item));
     break;
   case FlagEffect::CudaPath:
     Result.CudaPath = path(Item);
@@ -268,18 +318,9 @@ void Translator::passToClang(StringRef Word) {
     Result.Other.emplace_back(Word);
 }
 
-void Translator::addArchitectures(StringRef Text) {
-  // In `arch=compute_80,code=sm_86`, the first is what the source sees.
-  if (size_t At = Text.find("arch="); At != StringRef::npos)
-    Text = Text.substr(At);
-  StringRef Digits = Text.split('_').second;
-  if (uint16_t Number = 0; !Digits.consumeInteger(10, Number))
-    Result.Architectures.insert(Number * 10U);
-}
-
 Error translateFlags(ArrayRef<std::string> Words, FlagSyntax Syntax,
                      StringRef Directory, FileSystem &FS, Flags &Result) {
-  return Translator(Directory, FS, Result).translate(Words, Syntax);
+  return Translator(Directory, FS, Result).run(Words, Syntax);
 }
 
 } // namespace xfer::driver

@@ -25,8 +25,14 @@ struct Flags {
   std::vector<std::string> Macros;
   std::vector<std::string> QuoteDirs, IncludeDirs;
   std::vector<std::string> ForcedIncludes;
-  /// The GPU architectures, as in `__CUDA_ARCH_LIST__`.
-  std::set<unsigned> Architectures;
+  /// The macros that options such as `-rdc=true` define, after all of those.
+  std::set<std::string> Implied;
+  /// GPU architectures, as in `__CUDA_ARCH_LIST__`: the one of the last
+  /// `-arch`, and those of options that add up.
+  std::optional<unsigned> Architecture;
+  std::set<unsigned> OtherArchitectures;
+  /// The file name of the compiler for host code, if it is known.
+  std::string HostCompiler;
   /// The toolkit that Clang was told to use.
   std::string CudaPath;
   /// The rest, as Clang spells it.
@@ -42,6 +48,10 @@ llvm::Error translateFlags(llvm::ArrayRef<std::string> Words, FlagSyntax Syntax,
 
 /// Splits \p Line as a POSIX shell would, but expands nothing.
 std::vector<std::string> splitWords(llvm::StringRef Line);
+
+/// Splits the value of `NVCC_APPEND_FLAGS` as nvcc does: double quotes keep
+/// words together, and stay.
+std::vector<std::string> splitNvccVariable(llvm::StringRef Value);
 
 /// The NAME of "-DNAME(x)=VALUE" or "-UNAME".
 llvm::StringRef macroName(llvm::StringRef Flag);

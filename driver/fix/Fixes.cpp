@@ -34,8 +34,7 @@ struct Task {
 } // namespace
 
 static std::string keyOf(const Command &Job) {
-  return digest(encodeKey(build::FixDigest, clangIdentity(), Job.File,
-                          clangArguments(Job)));
+  return digest(encodeKey(build::FixDigest, identityOf(Job)));
 }
 
 static std::string keyOf(const Warning &Which) {
@@ -115,10 +114,11 @@ static std::vector<Task> tasksOf(Report &Result, const Session &Run) {
   }
   std::vector<Task> Tasks;
   for (auto &[File, Warnings] : BySource) {
-    auto [Lang, Precompiled] = Run.methodFor(File);
+    auto [Lang, Reading, Precompiled] = Run.methodFor(File);
     Tasks.push_back(
         {Result.Commands.at(File), Precompiled, std::move(Warnings)});
     Tasks.back().Job.Lang = Lang;
+    Tasks.back().Job.Reading = Reading;
   }
   return Tasks;
 }

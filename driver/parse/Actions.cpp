@@ -25,15 +25,15 @@ public:
         std::make_unique<LazyLibraryTemplates>(Compiler.getLangOpts()));
   }
 
-  explicit LazyLibraryTemplates(LangOptions &Dialect) : Dialect(Dialect) {}
+  explicit LazyLibraryTemplates(LangOptions &Options) : Options(Options) {}
 
   void FileChanged(SourceLocation, FileChangeReason,
                    SrcMgr::CharacteristicKind Kind, FileID) override {
-    Dialect.DelayedTemplateParsing = SrcMgr::isSystem(Kind);
+    Options.DelayedTemplateParsing = SrcMgr::isSystem(Kind);
   }
 
 private:
-  LangOptions &Dialect;
+  LangOptions &Options;
 };
 
 class LoweringConsumer : public ASTConsumer {
@@ -133,7 +133,9 @@ Lowered lowerFile(const Command &Job, ArrayRef<lower::Wrapper> Wrappers,
   LoweringAction Action;
   Action.Opts = {.Wrappers = Wrappers,
                  .SkipPrecompiled = !Opts.Precompiled.empty()};
-  Action.Result.Errors = parse(Job, std::move(FS), Action, Opts);
+  ParseOutcome Outcome = parse(Job, std::move(FS), Action, Opts);
+  Action.Result.Errors = std::move(Outcome.Errors);
+  Action.Result.Alternative = Outcome.Alternative;
   return std::move(Action.Result);
 }
 
@@ -146,7 +148,7 @@ PrecompiledImage precompile(Command Job, ArrayRef<std::string> Headers,
         << ">\n#endif\n";
   Job.File = (EmbeddedDirectory + "system.h").str();
   PrecompilingAction Action;
-  if (!parse(Job, std::move(FS), Action, {.Text = Text}).empty())
+  if (!parse(Job, std::move(FS), Action, {.Text = Text}).Errors.empty())
     return {};
   return std::move(Action.Result);
 }

@@ -14,6 +14,8 @@ struct Lowered {
   /// A serialised module, or nothing if Clang could not start.
   std::string IR;
   std::vector<ParseError> Errors;
+  /// The dialect in which the errors may go away.
+  std::optional<Dialect> Alternative;
   Includes Included;
   std::vector<WrapperMatch> Wrappers;
 };

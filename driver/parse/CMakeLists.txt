@@ -2,11 +2,14 @@ xfer_embed(Dialect.inc nvcc-dialect.cuh)
 
 add_library(xfer-parse STATIC
   Actions.cpp
+  CompilerMacros.cpp
+  DialectAction.cpp
   ErrorCollector.cpp
+  ExecutionSpaces.cpp
   IncludeScanner.cpp
   Includes.cpp
-  Launches.cpp
   Parser.cpp
+  Respelling.cpp
   WrapperMatch.cpp)
 target_link_libraries(xfer-parse
   PUBLIC xfer-command xfer-version xfer-checks xfer-models xfer-clang)

@@ -1,7 +1,7 @@
 // Keeps those of Clang's errors that nvcc would raise for host code.
 
 #include "driver/parse/ErrorCollector.h"
-#include "clang/AST/Attr.h"
+#include "driver/parse/ExecutionSpaces.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Sema/Sema.h"
@@ -12,8 +12,8 @@ namespace xfer::driver {
 
 constexpr size_t MaxErrors = 20, MaxNotes = 4;
 
-/// Rules of Clang's CUDA that nvcc does not have. Breaking one leaves the
-/// host's side of the AST whole.
+/// Rules of Clang that nvcc and GCC do not have. Breaking one leaves the host's
+/// side of the AST whole, or else DialectAction mends it.
 constexpr unsigned ClangOnlyErrors[] = {
     diag::err_cuda_extern_shared,
     diag::err_cuda_device_kernel_launch_not_supported,
@@ -24,16 +24,25 @@ constexpr unsigned ClangOnlyErrors[] = {
     diag::err_ref_bad_target,
     diag::err_shared_var_init,
     diag::err_ref_bad_target_global_initializer,
+    diag::err_main_arg_wrong,
+    diag::err_main_surplus_args,
+    diag::err_variable_object_no_init,
+};
+
+constexpr unsigned ClashErrors[] = {
+    diag::err_constructor_redeclared,      diag::err_destructor_redeclared,
+    diag::err_different_language_linkage,  diag::err_conflicting_types,
+    diag::err_member_redeclared,           diag::err_mismatched_exception_spec,
+    diag::err_ovl_diff_return_type,        diag::err_redefinition,
+    diag::err_static_non_static,           diag::err_using_decl_conflict,
+    diag::err_using_decl_conflict_reverse, diag::err_ovl_ambiguous_call,
 };
 
 static bool isInDeviceCode(const Decl *D) {
   const auto *Scope = dyn_cast_if_present<DeclContext>(D);
   for (; Scope; Scope = Scope->getParent())
-    if (const auto *Function = dyn_cast<FunctionDecl>(Scope))
-      if (Function->hasAttr<CUDAGlobalAttr>() ||
-          (Function->hasAttr<CUDADeviceAttr>() &&
-           !Function->hasAttr<CUDAHostAttr>()))
-        return true;
+    if (isDeviceOnly(*cast<Decl>(Scope)))
+      return true;
   return false;
 }
 
@@ -76,6 +85,11 @@ void ErrorCollector::HandleDiagnostic(DiagnosticsEngine::Level Level,
   KeepNotes = Level >= DiagnosticsEngine::Error && Errors.size() < MaxErrors &&
               matters(Info);
   if (KeepNotes) {
+    if (const Sema *Analysis = CurrentSema();
+        Errors.empty() && Analysis && Analysis->CurContext)
+      StartInTemplate = Analysis->CurContext->isFunctionOrMethod() &&
+                        Analysis->CurContext->isDependentContext();
+    SawClash |= llvm::is_contained(ClashErrors, Info.getID());
     auto [Where, Text] = describe(Info);
     Errors.push_back({std::move(Where), std::move(Text)});
   }

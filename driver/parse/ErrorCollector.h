@@ -27,6 +27,11 @@ public:
 
   std::vector<ParseError> take() { return std::move(Errors); }
 
+  /// Whether an error said that two declarations of a function clash.
+  bool sawClash() const { return SawClash; }
+  /// Whether the first error lies in the body of a function's template.
+  bool startInTemplate() const { return StartInTemplate; }
+
 private:
   bool matters(const clang::Diagnostic &Info) const;
   Note describe(const clang::Diagnostic &Info) const;
@@ -34,7 +39,7 @@ private:
   FileSystem &FS;
   std::function<const clang::Sema *()> CurrentSema = [] { return nullptr; };
   std::vector<ParseError> Errors;
-  bool KeepNotes = false;
+  bool KeepNotes = false, SawClash = false, StartInTemplate = false;
 };
 
 } // namespace xfer::driver

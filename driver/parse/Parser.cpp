@@ -1,9 +1,11 @@
 // Runs Clang on the host side of one source file.
 
 #include "driver/parse/Parser.h"
+#include "checks/analysis/ir/Encoding.h"
 #include "driver/io/FilteredFileSystem.h"
+#include "driver/parse/DialectAction.h"
 #include "driver/parse/ErrorCollector.h"
-#include "driver/parse/Launches.h"
+#include "driver/parse/Respelling.h"
 #include "driver/version/BuildInfo.h"
 #include "clang/Basic/Stack.h"
 #include "clang/Basic/Version.h"
@@ -62,6 +64,10 @@ std::vector<std::string> clangArguments(const Command &Job) {
     Args.emplace_back(Job.Lang == Language::C ? "-xc" : "-xc++");
   if (Job.Lang == Language::Cuda || Job.ByNvcc)
     addNvccMacros(Job, Args);
+  if (Job.Lang == Language::Cuda && Job.Reading.AsClang)
+    Args.emplace_back("-D__XFER_AS_CLANG__");
+  if (Job.Reading.DelaysTemplates)
+    Args.emplace_back("-fdelayed-template-parsing");
   // One list of flags may serve both C and C++ files.
   if (!Options.Standard.empty() &&
       StringRef(Options.Standard).contains("++") == (Job.Lang != Language::C))
@@ -88,9 +94,14 @@ std::string clangIdentity() {
   return Identity;
 }
 
+std::string identityOf(const Command &Job) {
+  return encodeKey(clangIdentity(), Job.File, Job.MayBeCuda, Job.Reading,
+                   Job.Options.HostCompiler, clangArguments(Job));
+}
+
 static FileSystemRef parserView(const Command &Job, FileSystemRef FS,
                                 const ParseOptions &Opts) {
-  if (Job.Lang == Language::Cuda)
+  if (Job.Lang != Language::C)
     FS = makeIntrusiveRefCnt<FilteredFileSystem>(
         FS, [&Job](StringRef Path, StringRef,
                    std::unique_ptr<MemoryBuffer> &Contents) {
@@ -98,8 +109,13 @@ static FileSystemRef parserView(const Command &Job, FileSystemRef FS,
                 return pathBelow(Dir, Path).has_value();
               }))
             return;
-          if (auto Text = respellLaunches(Contents->getBuffer()))
-            Contents = MemoryBuffer::getMemBufferCopy(*Text, Path);
+          auto Apply = [&](auto Respell) {
+            if (auto Text = Respell(Contents->getBuffer()))
+              Contents = MemoryBuffer::getMemBufferCopy(*Text, Path);
+          };
+          Apply(respellSuffixes);
+          if (Job.Lang == Language::Cuda)
+            Apply(respellLaunches);
         });
   auto Memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   Memory->addFileNoOwn(DialectPath, 0, {EmbeddedFiles[0].second, DialectPath});
@@ -152,15 +168,14 @@ static void configure(clang::CompilerInvocation &Invocation,
   }
 }
 
-std::vector<ParseError> parse(const Command &Job, FileSystemRef FS,
-                              clang::FrontendAction &Action,
-                              const ParseOptions &Opts) {
+ParseOutcome parse(const Command &Job, FileSystemRef FS,
+                   clang::FrontendAction &Action, const ParseOptions &Opts) {
   clang::noteBottomOfStack();
   FileSystemRef View = parserView(Job, std::move(FS), Opts);
   ErrorCollector Errors(*View);
   auto Invocation = createInvocation(Job, View, Errors);
   if (!Invocation)
-    return Errors.take();
+    return {Errors.take()};
   configure(*Invocation, Opts);
 
   clang::CompilerInstance Compiler(std::move(Invocation));
@@ -170,8 +185,21 @@ std::vector<ParseError> parse(const Command &Job, FileSystemRef FS,
   Compiler.getDiagnostics().setFatalsAsError(true);
   Errors.watch(
       [&] { return Compiler.hasSema() ? &Compiler.getSema() : nullptr; });
-  Compiler.ExecuteAction(Action);
-  return Errors.take();
+  DialectAction Steered(Action, Job);
+  Compiler.ExecuteAction(Steered);
+  ParseOutcome Result{Errors.take()};
+  if (Result.Errors.empty())
+    return Result;
+  // GCC checks less of a template than Clang does before it is instantiated.
+  // And the code may pick extensions that only GCC has, or overload on
+  // `__device__`.
+  if (!Job.Reading.DelaysTemplates && Errors.startInTemplate())
+    Result.Alternative = {Job.Reading.AsClang, /*DelaysTemplates=*/true};
+  else if (!Job.Reading.AsClang &&
+           (Steered.readCompilerMacros() ||
+            (Job.Lang == Language::Cuda && Errors.sawClash())))
+    Result.Alternative = {/*AsClang=*/true, Job.Reading.DelaysTemplates};
+  return Result;
 }
 
 } // namespace xfer::driver

@@ -26,6 +26,13 @@ struct ParseError {
   }
 };
 
+struct ParseOutcome {
+  /// Those that nvcc would raise as well.
+  std::vector<ParseError> Errors;
+  /// The dialect to try next, if the errors may come from that of the command.
+  std::optional<Dialect> Alternative;
+};
+
 struct ParseOptions {
   /// The image of a precompiled header of system headers, if any.
   llvm::StringRef Precompiled;
@@ -35,13 +42,14 @@ struct ParseOptions {
   bool LeakAST = false;
 };
 
-/// Runs \p Action on the file of \p Job, and returns the errors that nvcc would
-/// raise as well. The action's consumer decides which bodies are skipped: to
-/// keep any, it must override `shouldSkipFunctionBody`. Offsets in the AST are
-/// those of the files in \p FS, but launches may be spelled differently.
-std::vector<ParseError> parse(const Command &Job, FileSystemRef FS,
-                              clang::FrontendAction &Action,
-                              const ParseOptions &Opts = {});
+/// Runs \p Action on the file of \p Job. The bodies of device functions are
+/// skipped, and the action's consumer decides on the others: to keep any, it
+/// must override `shouldSkipFunctionBody`. Offsets in the AST are those of the
+/// files in
+/// \p FS, but launches may be spelled differently.
+ParseOutcome parse(const Command &Job, FileSystemRef FS,
+                   clang::FrontendAction &Action,
+                   const ParseOptions &Opts = {});
 
 /// What Clang is told, without the name of the file.
 std::vector<std::string> clangArguments(const Command &Job);
@@ -49,6 +57,9 @@ std::vector<std::string> clangArguments(const Command &Job);
 /// Names all that decides the meaning of `clangArguments`: this build of Clang,
 /// and the environment that it reads.
 std::string clangIdentity();
+
+/// Bytes that differ whenever two commands may parse differently.
+std::string identityOf(const Command &Job);
 
 } // namespace xfer::driver
 

@@ -35,6 +35,14 @@ using namespace std;
 #include <cuda_runtime.h>
 #pragma pop_macro("__location__")
 
+// Clang would overload on these, and nvcc does not; see ExecutionSpaces.h.
+#ifndef __XFER_AS_CLANG__
+#undef __host__
+#undef __device__
+#define __host__ __attribute__((annotate("host")))
+#define __device__ __attribute__((annotate("device")))
+#endif
+
 // Clang knows `managed` in HIP alone.
 #undef __managed__
 #define __managed__ __attribute__((device))

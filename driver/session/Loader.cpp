@@ -21,6 +21,7 @@ namespace {
 struct ParseEntry {
   ParseInputs Read;
   Language Lang = Language::Cuda;
+  Dialect Reading;
   Lowered Result;
   /// Precompiling the system headers that it includes was tried, and failed.
   bool ResistsPrecompiling = false;
@@ -67,8 +68,7 @@ static std::string cacheKey(const Source &File) {
   raw_string_ostream Out(Wrappers);
   printWrappers(File.Rules->Wrappers, Out);
   return digest(encodeKey(ir::formatVersion(), build::LoweringDigest,
-                          clangIdentity(), File.Job.File, File.Job.MayBeCuda,
-                          clangArguments(File.Job), Wrappers));
+                          identityOf(File.Job), Wrappers));
 }
 
 std::vector<HeaderPlan> Loader::plan(ArrayRef<Miss> Misses) const {
@@ -102,7 +102,7 @@ ParseEntry Loader::parse(const Miss &Which, const HeaderPlan &Plan) const {
                      {.Precompiled = Precompiled, .LeakAST = true});
   };
 
-  ParseEntry Done{.Lang = File.Job.Lang};
+  ParseEntry Done{.Lang = File.Job.Lang, .Reading = File.Job.Reading};
   std::optional<PrecompiledHeader> Header =
       Opts.Cache ? obtainHeader(File.Job, Plan, *Opts.Cache, FS) : std::nullopt;
   if (Header) {
@@ -116,13 +116,22 @@ ParseEntry Loader::parse(const Miss &Which, const HeaderPlan &Plan) const {
   else
     Done.Result = Lower(File.Job);
 
-  if (!Done.Result.Errors.empty() && File.Job.MayBeCuda) {
-    Command AsCuda = File.Job;
-    AsCuda.Lang = Language::Cuda;
-    if (Lowered Second = Lower(AsCuda);
-        Second.Errors.size() < Done.Result.Errors.size())
-      Done = {.Lang = Language::Cuda, .Result = std::move(Second)};
-  }
+  // Returns what to try after that.
+  auto Try = [&](Language Lang, Dialect Reading) {
+    Command Job = File.Job;
+    Job.Lang = Lang;
+    Job.Reading = Reading;
+    Lowered Other = Lower(Job);
+    std::optional<Dialect> Next = Other.Alternative;
+    if (Other.Errors.size() < Done.Result.Errors.size())
+      Done = {.Lang = Lang, .Reading = Reading, .Result = std::move(Other)};
+    return Next;
+  };
+  if (!Done.Result.Errors.empty() && File.Job.MayBeCuda)
+    Try(Language::Cuda, Done.Reading);
+  for (std::optional<Dialect> Next = Done.Result.Alternative;
+       Next && hasDoubtfulErrors(Done.Result);)
+    Next = Try(Done.Lang, *Next);
   Done.Read.Own = Recorder.inputs();
 
   bool Failed = !Plan.Worthwhile.empty() &&
@@ -138,7 +147,7 @@ ParseEntry Loader::parse(const Miss &Which, const HeaderPlan &Plan) const {
 Loaded Loader::toLoaded(ParseEntry Done, bool FromCache) {
   Loaded Result{.Parsed = std::move(Done.Result),
                 .FromCache = FromCache,
-                .Method = {Done.Lang, Done.Read.Precompiled}};
+                .Method = {Done.Lang, Done.Reading, Done.Read.Precompiled}};
   if (!ListFiles)
     return Result;
   if (!Judge)

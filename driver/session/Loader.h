@@ -23,6 +23,7 @@ struct LoadOptions {
 /// The way to parse a source that gave the best result.
 struct ParseMethod {
   Language Lang = Language::Cuda;
+  Dialect Reading;
   HeaderKeys Precompiled;
 };
 

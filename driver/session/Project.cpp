@@ -92,25 +92,45 @@ static void keepSystemHeadersApart(Command &Job) {
   });
 }
 
-Expected<Command> Project::commandFor(StringRef File, const Config &Rules,
-                                      const Database *Build) {
-  std::string Real = realPath(FS, File);
-  const Database::Entry *Entry = Build ? Build->closestTo(Real) : nullptr;
-  bool IsOwnEntry = Entry && Build->entries().contains(Real);
-  Command Job{.File = IsOwnEntry ? Entry->File : File.str(),
-              .ByNvcc = Entry && Entry->isNvcc()};
-  Flags &Options = Job.Options;
+/// Adds the flags that nvcc takes from the environment \p Variable.
+static Error addNvccVariable(StringRef Variable, StringRef Directory,
+                             FileSystem &FS, Flags &Options) {
+  if (Error Failure = translateFlags(
+          splitNvccVariable(sys::Process::GetEnv(Variable).value_or("")),
+          FlagSyntax::Nvcc, Directory, FS, Options))
+    return createStringError("in " + Variable + ": " +
+                             toString(std::move(Failure)));
+  return Error::success();
+}
 
+Expected<Flags> Project::flagsFor(StringRef File, const Config &Rules,
+                                  const Database::Entry *Entry, bool IsOwnEntry,
+                                  bool RunsNvcc) {
+  Flags Options;
+  if (RunsNvcc)
+    Options.HostCompiler =
+        sys::path::filename(sys::Process::GetEnv("NVCC_CCBIN").value_or(""));
+  else if (Entry)
+    Options.HostCompiler = sys::path::filename(Entry->Compiler);
   auto Add = [&](ArrayRef<std::string> Words, StringRef Directory) {
     return translateFlags(Words, FlagSyntax::Nvcc, Directory, FS, Options);
   };
+  auto AddVariable = [&](StringRef Name) {
+    return RunsNvcc ? addNvccVariable(Name,
+                                      Entry ? Entry->Directory : Opts.Directory,
+                                      FS, Options)
+                    : Error::success();
+  };
   if (Error Failure = Add(Opts.ExtraArgsBefore, Opts.Directory))
+    return Failure;
+  if (Error Failure = AddVariable("NVCC_PREPEND_FLAGS"))
     return Failure;
   if (Entry) {
     std::optional<Language> Before = Options.Lang;
-    if (Error Failure = translateFlags(
-            Entry->Arguments, Job.ByNvcc ? FlagSyntax::Nvcc : FlagSyntax::Host,
-            Entry->Directory, FS, Options))
+    if (Error Failure = translateFlags(Entry->Arguments,
+                                       Entry->isNvcc() ? FlagSyntax::Nvcc
+                                                       : FlagSyntax::Host,
+                                       Entry->Directory, FS, Options))
       return Failure;
     // A C++ compiler takes a `.c` file for C++.
     if (!Options.Lang && languageOf(File) == Language::C &&
@@ -124,8 +144,34 @@ Expected<Command> Project::commandFor(StringRef File, const Config &Rules,
   if (Opts.FixedFlags)
     if (Error Failure = Add(*Opts.FixedFlags, Opts.Directory))
       return Failure;
+  if (Error Failure = AddVariable("NVCC_APPEND_FLAGS"))
+    return Failure;
   if (Error Failure = Add(Opts.ExtraArgs, Opts.Directory))
     return Failure;
+  return Options;
+}
+
+Expected<Command> Project::commandFor(StringRef File, const Config &Rules,
+                                      const Database *Build) {
+  std::string Real = realPath(FS, File);
+  const Database::Entry *Entry = Build ? Build->closestTo(Real) : nullptr;
+  bool IsOwnEntry = Entry && Build->entries().contains(Real);
+  Command Job{.File = IsOwnEntry ? Entry->File : File.str(),
+              .ByNvcc = Entry && Entry->isNvcc()};
+  Flags &Options = Job.Options;
+  auto LanguageOfJob = [&] {
+    return Options.Lang.value_or(languageOf(File).value_or(Language::Cuda));
+  };
+  if (Error Failure = flagsFor(File, Rules, Entry, IsOwnEntry, Job.ByNvcc)
+                          .moveInto(Options))
+    return Failure;
+  // With no command to say otherwise, nvcc builds what the flags make CUDA.
+  if (!Entry && LanguageOfJob() == Language::Cuda)
+    if (Error Failure =
+            flagsFor(File, Rules, Entry, IsOwnEntry, /*RunsNvcc=*/true)
+                .moveInto(Options))
+      return Failure;
+  Job.Reading.AsClang = StringRef(Options.HostCompiler).contains("clang");
 
   // Clang reads CPATH itself, but the include scanner and the cache must know
   // these directories too.
@@ -135,13 +181,17 @@ Expected<Command> Project::commandFor(StringRef File, const Config &Rules,
       Options.IncludeDirs.push_back(
           realPath(FS, absolutePath(Opts.Directory, Dir)));
 
-  Job.Lang = Options.Lang.value_or(languageOf(File).value_or(Language::Cuda));
+  Job.Lang = LanguageOfJob();
   Job.MayBeCuda = Job.Lang != Language::Cuda && !Options.Lang && !IsOwnEntry;
-  if (!Options.Architectures.empty() &&
-      (Job.Lang == Language::Cuda || Job.ByNvcc))
+  for (const std::string &Name : Options.Implied)
+    Options.Macros.push_back("-D" + Name);
+  std::set<unsigned> Architectures = Options.OtherArchitectures;
+  if (Options.Architecture)
+    Architectures.insert(*Options.Architecture);
+  if (!Architectures.empty() && (Job.Lang == Language::Cuda || Job.ByNvcc))
     Options.Macros.push_back(
         "-D__CUDA_ARCH_LIST__=" +
-        join(map_range(Options.Architectures,
+        join(map_range(Architectures,
                        [](unsigned Number) { return utostr(Number); }),
              ","));
   // A link to a source has the headers beside its target as well.

@@ -72,6 +72,10 @@ private:
 
   /// Null if there is none.
   llvm::Expected<const Database *> databaseFor(llvm::StringRef Directory);
+  /// All that have a say, in order. \p Entry may be null, or another file's.
+  llvm::Expected<Flags> flagsFor(llvm::StringRef File, const Config &Rules,
+                                 const Database::Entry *Entry, bool IsOwnEntry,
+                                 bool RunsNvcc);
   /// Leaves the toolkit to be found.
   llvm::Expected<Command> commandFor(llvm::StringRef File, const Config &Rules,
                                      const Database *Build);

@@ -8,7 +8,7 @@ add_library(fuzzed-parsers OBJECT
   ${PROJECT_SOURCE_DIR}/driver/command/Flags.cpp
   ${PROJECT_SOURCE_DIR}/driver/config/ConfigFormat.cpp
   ${PROJECT_SOURCE_DIR}/driver/io/Files.cpp
-  ${PROJECT_SOURCE_DIR}/driver/parse/Launches.cpp)
+  ${PROJECT_SOURCE_DIR}/driver/parse/Respelling.cpp)
 set_target_properties(fuzzed-parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_compile_options(fuzzed-parsers PUBLIC
   -O0 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=vptr

@@ -5,7 +5,7 @@
 #include "driver/command/Database.h"
 #include "driver/command/Flags.h"
 #include "driver/config/ConfigFormat.h"
-#include "driver/parse/Launches.h"
+#include "driver/parse/Respelling.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
 using namespace llvm;
@@ -47,10 +47,11 @@ static void readCommands(StringRef Text) {
   }
 }
 
-static void readLaunches(const std::string &Text) {
-  if (std::optional<std::string> Respelled = respellLaunches(Text))
-    require(Respelled->size() == Text.size() &&
-            count(*Respelled, '\n') == count(Text, '\n'));
+static void readSource(const std::string &Text) {
+  for (auto Respell : {respellLaunches, respellSuffixes})
+    if (std::optional<std::string> Respelled = Respell(Text))
+      require(Respelled->size() == Text.size() &&
+              count(*Respelled, '\n') == count(Text, '\n'));
 }
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer chooses the name.
@@ -58,7 +59,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   std::string Input(Data, Data + Size);
   readIR(Input);
   readCommands(Input);
-  readLaunches(Input);
+  readSource(Input);
   consumeError(parseConfig(Input, "config").takeError());
   return 0;
 }

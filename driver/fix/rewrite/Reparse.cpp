@@ -95,7 +95,7 @@ reparse(const driver::Command &Job, ArrayRef<const FixRequest *> Requests,
   RewritingAction Action;
   Action.Requests = Requests;
   Action.IsPrecompiled = !Opts.Precompiled.empty();
-  if (!driver::parse(Job, std::move(FS), Action, Opts).empty())
+  if (!driver::parse(Job, std::move(FS), Action, Opts).Errors.empty())
     return std::nullopt;
   return std::move(Action.Results);
 }

@@ -2,7 +2,7 @@
 
 #include "driver/cache/PrecompiledHeaders.h"
 #include "driver/parse/IncludeScanner.h"
-#include "driver/parse/Launches.h"
+#include "driver/parse/Respelling.h"
 #include "driver/session/Session.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -67,15 +67,30 @@ TEST_F(DriverTest, HostFlagsInEverySpelling) {
   EXPECT_EQ(Result.IncludeDirs, Strings{"/b/dir"});
 }
 
+TEST_F(DriverTest, HostFlagsComeBeforeNvccsOwn) {
+  Flags Result =
+      translate("-DA -Ia -Xcompiler -DB,-Ib,-std=c++14 -UB -std=c++20");
+  EXPECT_EQ(Result.Macros, (Strings{"-DB", "-DA", "-UB"}));
+  EXPECT_EQ(Result.IncludeDirs, (Strings{"/b/b", "/b/a"}));
+  EXPECT_EQ(Result.Standard, "c++14");
+}
+
 TEST_F(DriverTest, FlagsThatDefineMacros) {
-  EXPECT_EQ(translate("-G -rdc=true --default-stream per-thread").Macros,
-            (Strings{"-D__CUDACC_DEBUG__", "-D__CUDACC_RDC__",
-                     "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"}));
-  EXPECT_EQ(translate("-rdc false --default-stream=legacy").Macros, Strings{});
-  EXPECT_EQ(translate("-arch sm_90a -gencode arch=compute_80,code=sm_86 "
-                      "-gencode=code=sm_70,arch=compute_60 -arch=native")
-                .Architectures,
-            (std::set<unsigned>{600, 800, 900}));
+  using Names = std::set<std::string>;
+  EXPECT_EQ(
+      translate("-G -rdc=false -rdc=true --default-stream per-thread").Implied,
+      (Names{"__CUDACC_DEBUG__", "__CUDACC_RDC__",
+             "CUDA_API_PER_THREAD_DEFAULT_STREAM"}));
+  EXPECT_EQ(translate("-rdc=true -rdc false --default-stream per-thread "
+                      "--default-stream=legacy")
+                .Implied,
+            Names{});
+  Flags Result =
+      translate("-arch=sm_70 -arch sm_90a -gencode arch=compute_80,code=sm_86 "
+                "-gencode=code=sm_70,arch=compute_60");
+  EXPECT_EQ(Result.Architecture, 900U);
+  EXPECT_EQ(Result.OtherArchitectures, (std::set<unsigned>{600, 800}));
+  EXPECT_EQ(translate("-arch=sm_70 -arch=native").Architecture, std::nullopt);
 }
 
 TEST_F(DriverTest, WhatDoesNotAffectParsingIsDropped) {
@@ -110,6 +125,16 @@ TEST(Launches, AreRespelledInPlace) {
             "k<<<(1, f({2})), (3 ),  0>>>(S{4});");
   EXPECT_EQ(respellLaunches("k <<\n<1, n<int>>> >();"),
             "k <<<\n1, n<int>>>> ();");
+}
+
+TEST(Suffixes, ArePartedFromTheirStrings) {
+  EXPECT_EQ(respellSuffixes(R"(extern "C"__global__ void k();)"),
+            R"(extern"C" __global__ void k();)");
+  EXPECT_EQ(respellSuffixes(R"(f("at "__FILE__"in\n"__DATE__);)"),
+            R"(f("at" __FILE__"i\n" __DATE__);)");
+  for (const char *Text : {R"(f("__FILE__");)", R"("a"_km "b"__x)",
+                           R"(// "a"__FILE__)", R"-(R"(a)"__FILE__)-"})
+    EXPECT_EQ(respellSuffixes(Text), std::nullopt) << Text;
 }
 
 TEST(Launches, OtherTextIsLeftAlone) {

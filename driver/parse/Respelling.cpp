@@ -1,6 +1,6 @@
-// Rewrites the kernel launches that nvcc accepts and Clang does not.
+// Rewrites, at the same length, text that nvcc accepts and Clang does not.
 
-#include "driver/parse/Launches.h"
+#include "driver/parse/Respelling.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;
@@ -29,16 +29,23 @@ static bool mayHoldLaunch(StringRef Text) {
   return false;
 }
 
-static std::vector<Piece> lex(StringRef Text) {
+/// Calls \p Visit with each token and the offset of its last character.
+static void
+forEachToken(StringRef Text,
+             llvm::function_ref<void(const Token &, size_t)> Visit) {
   LangOptions Cxx;
   Cxx.CPlusPlus = Cxx.CPlusPlus11 = Cxx.CPlusPlus14 = true;
   Cxx.LineComment = Cxx.RawStringLiterals = true;
   Lexer Raw(SourceLocation(), Cxx, Text.begin(), Text.begin(), Text.end());
-  std::vector<Piece> Pieces;
   Token Next;
   for (Raw.LexFromRawLexer(Next); Next.isNot(tok::eof);
-       Raw.LexFromRawLexer(Next)) {
-    size_t Last = Raw.getCurrentBufferOffset() - 1;
+       Raw.LexFromRawLexer(Next))
+    Visit(Next, Raw.getCurrentBufferOffset() - 1);
+}
+
+static std::vector<Piece> lex(StringRef Text) {
+  std::vector<Piece> Pieces;
+  forEachToken(Text, [&](const Token &Next, size_t Last) {
     if (Next.isOneOf(tok::lessless, tok::greatergreater) &&
         !Next.needsCleaning()) {
       auto Half = Next.is(tok::lessless) ? tok::less : tok::greater;
@@ -48,7 +55,7 @@ static std::vector<Piece> lex(StringRef Text) {
                         Next.is(tok::raw_identifier) &&
                             Next.getRawIdentifier() == "operator"});
     }
-  }
+  });
   return Pieces;
 }
 
@@ -127,6 +134,44 @@ std::optional<std::string> respellLaunches(StringRef Text) {
         !Pieces[I - 1].IsOperatorKeyword && Pieces[I - 1].Kind != tok::less)
       respell(Rest, Result);
   }
+  return Result == Text ? std::nullopt : std::optional(std::move(Result));
+}
+
+/// Whether \p Text starts with a name like `__FILE__`.
+static bool startsWithReservedName(StringRef Text) {
+  StringRef Name =
+      Text.take_while([](char C) { return isAsciiIdentifierContinue(C); });
+  return Name.size() > 4 && Name.starts_with("__") && Name.ends_with("__");
+}
+
+static bool mayHoldSuffix(StringRef Text) {
+  for (size_t At = Text.find("\"__"); At != StringRef::npos;
+       At = Text.find("\"__", At + 1))
+    if (startsWithReservedName(Text.substr(At + 1)))
+      return true;
+  return false;
+}
+
+std::optional<std::string> respellSuffixes(StringRef Text) {
+  if (!mayHoldSuffix(Text))
+    return std::nullopt;
+  std::string Result = Text.str();
+  forEachToken(Text, [&](const Token &Next, size_t Last) {
+    size_t First = Last + 1 - Next.getLength(), Quote = Text.rfind('"', Last);
+    if (Next.isNot(tok::string_literal) || !Next.hasUDSuffix() ||
+        Text[First] != '"' || !startsWithReservedName(Text.substr(Quote + 1)))
+      return;
+    // The character before the first escape sequence, or before the quote.
+    size_t Spare =
+        std::min(Text.take_front(Quote).find('\\', First), Quote) - 1;
+    if (Text.take_front(First).rtrim(" \t").ends_with("extern") &&
+        isHorizontalWhitespace(Text[First - 1]))
+      Spare = First - 1;
+    else if (Spare == First)
+      return;
+    std::rotate(&Result[Spare], &Result[Spare + 1], &Result[Quote + 1]);
+    Result[Quote] = ' ';
+  });
   return Result == Text ? std::nullopt : std::optional(std::move(Result));
 }
 
