@@ -25,36 +25,37 @@ public:
         std::make_unique<LazyLibraryTemplates>(Compiler.getLangOpts()));
   }
 
-  explicit LazyLibraryTemplates(LangOptions &Dialect) : Dialect(Dialect) {}
+  explicit LazyLibraryTemplates(LangOptions &Options) : Options(Options) {}
 
   void FileChanged(SourceLocation, FileChangeReason,
                    SrcMgr::CharacteristicKind Kind, FileID) override {
-    Dialect.DelayedTemplateParsing = SrcMgr::isSystem(Kind);
+    Options.DelayedTemplateParsing = SrcMgr::isSystem(Kind);
   }
 
 private:
-  LangOptions &Dialect;
+  LangOptions &Options;
 };
 
 class LoweringConsumer : public ASTConsumer {
 public:
-  LoweringConsumer(const lower::Options &Opts, std::string &IR)
-      : Opts(Opts), IR(IR) {}
+  LoweringConsumer(const lower::Options &Opts, Lowered &Result)
+      : Opts(Opts), Result(Result) {}
 
   bool shouldSkipFunctionBody(Decl *D) override {
     return lower::builtinModels().canSkipBody(*D);
   }
 
   void HandleTranslationUnit(ASTContext &Context) override {
-    llvm::raw_string_ostream Out(IR);
-    ir::write(
-        lower::lowerTranslationUnit(Context, lower::builtinModels(), Opts),
-        Out);
+    ir::Module IR =
+        lower::lowerTranslationUnit(Context, lower::builtinModels(), Opts);
+    llvm::raw_string_ostream Out(Result.IR);
+    ir::write(IR, Out);
+    Result.Wrappers = matchWrappers(Context, Opts, IR);
   }
 
 private:
   const lower::Options &Opts;
-  std::string &IR;
+  Lowered &Result;
 };
 
 struct LoweringAction : ASTFrontendAction {
@@ -64,11 +65,12 @@ struct LoweringAction : ASTFrontendAction {
     // ones reported.
     if (Opts.SkipPrecompiled)
       LazyLibraryTemplates::install(Compiler);
-    return std::make_unique<LoweringConsumer>(Opts, IR);
+    recordIncludes(Compiler.getPreprocessor(), Result.Included);
+    return std::make_unique<LoweringConsumer>(Opts, Result);
   }
 
   lower::Options Opts;
-  std::string IR;
+  Lowered Result;
 };
 
 class PrecompilingConsumer : public PCHGenerator {
@@ -131,8 +133,10 @@ Lowered lowerFile(const Command &Job, ArrayRef<lower::Wrapper> Wrappers,
   LoweringAction Action;
   Action.Opts = {.Wrappers = Wrappers,
                  .SkipPrecompiled = !Opts.Precompiled.empty()};
-  std::vector<ParseError> Errors = parse(Job, std::move(FS), Action, Opts);
-  return {std::move(Action.IR), std::move(Errors)};
+  ParseOutcome Outcome = parse(Job, std::move(FS), Action, Opts);
+  Action.Result.Errors = std::move(Outcome.Errors);
+  Action.Result.Alternative = Outcome.Alternative;
+  return std::move(Action.Result);
 }
 
 PrecompiledImage precompile(Command Job, ArrayRef<std::string> Headers,
@@ -142,9 +146,9 @@ PrecompiledImage precompile(Command Job, ArrayRef<std::string> Headers,
   for (StringRef Name : Headers)
     Out << "#if __has_include(<" << Name << ">)\n#include <" << Name
         << ">\n#endif\n";
-  Job.File = "/<xfer-tidy>/system.h";
+  Job.File = (EmbeddedDirectory + "system.h").str();
   PrecompilingAction Action;
-  if (!parse(Job, std::move(FS), Action, {.Text = Text}).empty())
+  if (!parse(Job, std::move(FS), Action, {.Text = Text}).Errors.empty())
     return {};
   return std::move(Action.Result);
 }

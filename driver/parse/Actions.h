@@ -4,7 +4,9 @@
 #define XFER_DRIVER_PARSE_ACTIONS_H
 
 #include "checks/analysis/lower/Wrapper.h"
+#include "driver/parse/Includes.h"
 #include "driver/parse/Parser.h"
+#include "driver/parse/WrapperMatch.h"
 
 namespace xfer::driver {
 
@@ -12,6 +14,10 @@ struct Lowered {
   /// A serialised module, or nothing if Clang could not start.
   std::string IR;
   std::vector<ParseError> Errors;
+  /// The dialect in which the errors may go away.
+  std::optional<Dialect> Alternative;
+  Includes Included;
+  std::vector<WrapperMatch> Wrappers;
 };
 
 Lowered lowerFile(const Command &Job, llvm::ArrayRef<lower::Wrapper> Wrappers,

@@ -163,6 +163,8 @@ void printRemark(const Twine &Message, raw_ostream &Out) {
 
 void printErrors(const Report &Run, SourceTexts &Texts, raw_ostream &Out) {
   Printer Print(Run.Directory, Texts, Out);
+  for (const auto &[Where, Text] : Run.ConfigRemarks)
+    Print.diagnostic(Where, RemarkLevel, Text, {});
   std::set<std::pair<Place, StringRef>> Shown;
   bool LacksHeader = false;
   for (const auto &[File, Errors] : Run.Broken)
@@ -227,6 +229,7 @@ void printStatistics(const RunStatistics &Stats, raw_ostream &Out) {
   Row("files from the cache") << Stats.Cached << '\n';
   Row("files parsed") << Stats.Parsed << '\n';
   Row("  with a precompiled header") << Stats.Precompiled << '\n';
+  Row("files parsed again for fixes") << Stats.ParsedForFixes << '\n';
   Row("peak memory of a worker") << (Stats.PeakWorkerMemory >> 20) << " MiB\n";
   Row("time to parse and load") << format("%.3f s\n", Stats.Loading.count());
   Row("time to link and analyse") << format("%.3f s\n", Stats.Analysis.count());

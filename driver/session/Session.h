@@ -19,6 +19,9 @@ struct SessionOptions {
   unsigned Effort = 1;
   LineFilter Lines;
   Profile Costs;
+  /// Whether the report has `ConfigRemarks`, which may take a search of the
+  /// project.
+  bool WantsRemarks = true;
 };
 
 /// Reads everything through one file system, which may overlay unsaved text,
@@ -37,6 +40,12 @@ public:
   Project &project() { return Sources; }
   SourceTexts &texts() { return Texts; }
   const FileSystemRef &fileSystem() const { return FS; }
+  /// Null without a cache.
+  Validator *validator() { return Judge ? &*Judge : nullptr; }
+  /// How `load` came by the IR of the source with the real path \p File.
+  ParseMethod methodFor(llvm::StringRef File) const {
+    return Methods.lookup(File);
+  }
 
   /// Ordered by file.
   std::vector<Unit> load(const Selection &Files);
@@ -54,11 +63,15 @@ public:
 
 private:
   llvm::Expected<ConfigMap> configsOf(llvm::ArrayRef<Unit> Units);
+  void addRemarks(const Selection &Files, llvm::ArrayRef<Unit> Units,
+                  Report &Result);
 
   SessionOptions Opts;
   FileSystemRef FS;
   Project Sources;
   SourceTexts Texts;
+  std::optional<Validator> Judge;
+  llvm::StringMap<ParseMethod> Methods;
   RunStatistics Stats;
 };
 

@@ -14,6 +14,9 @@ struct Unit {
   /// With errors, it holds what could be parsed.
   std::optional<ir::Module> IR;
   std::vector<ParseError> Errors;
+  /// The real paths of the project's headers that it includes.
+  std::vector<std::string> Headers;
+  std::vector<WrapperMatch> Wrappers;
   /// Why there is no IR.
   std::string Failure;
 };

@@ -1,7 +1,8 @@
 // The parts of the driver that have too many cases to test from a shell.
 
 #include "driver/cache/PrecompiledHeaders.h"
-#include "driver/parse/Launches.h"
+#include "driver/parse/IncludeScanner.h"
+#include "driver/parse/Respelling.h"
 #include "driver/session/Session.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -66,15 +67,30 @@ TEST_F(DriverTest, HostFlagsInEverySpelling) {
   EXPECT_EQ(Result.IncludeDirs, Strings{"/b/dir"});
 }
 
+TEST_F(DriverTest, HostFlagsComeBeforeNvccsOwn) {
+  Flags Result =
+      translate("-DA -Ia -Xcompiler -DB,-Ib,-std=c++14 -UB -std=c++20");
+  EXPECT_EQ(Result.Macros, (Strings{"-DB", "-DA", "-UB"}));
+  EXPECT_EQ(Result.IncludeDirs, (Strings{"/b/b", "/b/a"}));
+  EXPECT_EQ(Result.Standard, "c++14");
+}
+
 TEST_F(DriverTest, FlagsThatDefineMacros) {
-  EXPECT_EQ(translate("-G -rdc=true --default-stream per-thread").Macros,
-            (Strings{"-D__CUDACC_DEBUG__", "-D__CUDACC_RDC__",
-                     "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"}));
-  EXPECT_EQ(translate("-rdc false --default-stream=legacy").Macros, Strings{});
-  EXPECT_EQ(translate("-arch sm_90a -gencode arch=compute_80,code=sm_86 "
-                      "-gencode=code=sm_70,arch=compute_60 -arch=native")
-                .Architectures,
-            (std::set<unsigned>{600, 800, 900}));
+  using Names = std::set<std::string>;
+  EXPECT_EQ(
+      translate("-G -rdc=false -rdc=true --default-stream per-thread").Implied,
+      (Names{"__CUDACC_DEBUG__", "__CUDACC_RDC__",
+             "CUDA_API_PER_THREAD_DEFAULT_STREAM"}));
+  EXPECT_EQ(translate("-rdc=true -rdc false --default-stream per-thread "
+                      "--default-stream=legacy")
+                .Implied,
+            Names{});
+  Flags Result =
+      translate("-arch=sm_70 -arch sm_90a -gencode arch=compute_80,code=sm_86 "
+                "-gencode=code=sm_70,arch=compute_60");
+  EXPECT_EQ(Result.Architecture, 900U);
+  EXPECT_EQ(Result.OtherArchitectures, (std::set<unsigned>{600, 800}));
+  EXPECT_EQ(translate("-arch=sm_70 -arch=native").Architecture, std::nullopt);
 }
 
 TEST_F(DriverTest, WhatDoesNotAffectParsingIsDropped) {
@@ -111,6 +127,16 @@ TEST(Launches, AreRespelledInPlace) {
             "k <<<\n1, n<int>>>> ();");
 }
 
+TEST(Suffixes, ArePartedFromTheirStrings) {
+  EXPECT_EQ(respellSuffixes(R"(extern "C"__global__ void k();)"),
+            R"(extern"C" __global__ void k();)");
+  EXPECT_EQ(respellSuffixes(R"(f("at "__FILE__"in\n"__DATE__);)"),
+            R"(f("at" __FILE__"i\n" __DATE__);)");
+  for (const char *Text : {R"(f("__FILE__");)", R"("a"_km "b"__x)",
+                           R"(// "a"__FILE__)", R"-(R"(a)"__FILE__)-"})
+    EXPECT_EQ(respellSuffixes(Text), std::nullopt) << Text;
+}
+
 TEST(Launches, OtherTextIsLeftAlone) {
   for (const char *Text :
        {"k<<<dim3{1, 2}, 3>>>();", "f(\"k << <1, 1>> >()\"); // << <1>> >",
@@ -124,28 +150,33 @@ TEST(StrictUtf8, KeepsEveryByte) {
   EXPECT_EQ(fromStrictUtf8(toStrictUtf8(Mixed)), Mixed);
 }
 
-TEST_F(DriverTest, OnlyUnconditionalSystemHeadersArePrecompiled) {
+TEST_F(DriverTest, TheScannerExpectsOnlyUnconditionalSystemHeaders) {
   addFile("/p/a.cu", "#include <cstdio>\n#include \"own.h\"\n#if X\n"
                      "#include <map>\n#endif\n#include <table.def>\n"
                      "#define LATE\n#include COMPUTED\n#include <set>\n");
   addFile("/p/own.h", "#ifndef OWN\n#define OWN\n#include <vector>\n#endif\n");
   Command Job{.File = "/p/a.cu"};
-  HeaderPlan Plan = planHeaders(&Job, *FS, /*ExpectRepeat=*/true).front();
+  HeaderPlan Plan =
+      planHeaders(&Job, {IncludeScanner(*FS).survey(Job).Libraries},
+                  /*ExpectRepeat=*/true)
+          .front();
   EXPECT_EQ(Plan.Worthwhile, Strings{"vector"});
-  EXPECT_EQ(Plan.Macros, Strings{"OWN"});
+  EXPECT_EQ(Plan.Expected.Macros, Strings{"OWN"});
 }
 
 TEST_F(DriverTest, FilesShareTheHeadersThatEnoughOfThemInclude) {
   std::vector<Command> Jobs;
+  std::vector<LibraryIncludes> Expected;
   for (unsigned I = 0; I < 12; ++I) {
     Jobs.push_back({.File = "/p/" + utostr(I) + ".cu"});
     addFile(Jobs.back().File, "#include <rare" + utostr(I) + ">\n" +
                                   (I < 11 ? "#include <vector>\n" : "") +
                                   (I < 5 ? "#include <map>\n" : ""));
+    Expected.push_back(IncludeScanner(*FS).survey(Jobs.back()).Libraries);
   }
-  std::vector<HeaderPlan> Plans =
-      planHeaders(to_vector_of<const Command *>(make_pointer_range(Jobs)), *FS,
-                  /*ExpectRepeat=*/false);
+  std::vector<HeaderPlan> Plans = planHeaders(
+      to_vector_of<const Command *>(make_pointer_range(Jobs)), Expected,
+      /*ExpectRepeat=*/false);
   EXPECT_EQ(Plans[0].Worthwhile, (Strings{"map", "vector"}));
   EXPECT_EQ(Plans[5].Worthwhile, Strings{"vector"});
   EXPECT_EQ(Plans[11].Worthwhile, Strings{});
