@@ -23,7 +23,7 @@ static bool isAmortised(const Churn &C) {
 }
 
 static bool isCostly(const Churn &C, const Settings &Config) {
-  return C.Memory != Allocator::Pool && !C.Repeats.In->OverDevices &&
+  return !C.Repeats.In->OverDevices &&
          !C.Repeats.isFewerThan(Config.MinAllocIterations) && !isAmortised(C);
 }
 

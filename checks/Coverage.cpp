@@ -131,7 +131,7 @@ Coverage coverageOf(const Facts &Program) {
   DenseSet<const ir::Function *> Listed;
   for (const auto &Code : Program.Programs)
     for (const Entity &Each : Code->Entities) {
-      if (!Each.Body || !Listed.insert(Each.Body).second)
+      if (!Each.Body || !Each.isUsers() || !Listed.insert(Each.Body).second)
         continue;
       const ir::Module &Unit = *Each.Home->Code;
       forEachInstruction(*Each.Body, [&](const ir::Instruction &I) {

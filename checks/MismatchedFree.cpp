@@ -25,7 +25,14 @@ static StringRef familyOf(Allocator Memory) {
   case Allocator::Managed:
   case Allocator::Device:
   case Allocator::Pool:
+  case Allocator::ManagedPool:
     return "cudaFree";
+  case Allocator::Array:
+    return "cudaFreeArray";
+  case Allocator::MipmappedArray:
+    return "cudaFreeMipmappedArray";
+  case Allocator::Imported:
+    return "cudaIpcCloseMemHandle";
   default:
     return "";
   }

@@ -1,6 +1,7 @@
 // Rewrites, at the same length, text that nvcc accepts and Clang does not.
 
 #include "driver/parse/Respelling.h"
+#include "clang/Basic/CharInfo.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;

@@ -31,13 +31,27 @@ std::optional<int> Devices::ordinal(Value Device) const {
 }
 
 Value Devices::deviceOf(const Pointee &Pointer) {
+  bool IsOnDevice = all_of(Pointer.Targets, [&](const Target &T) {
+    return Known.consult(T.Object).Lives == Residence::Device;
+  });
+  return IsOnDevice ? homeOf(Pointer) : nullptr;
+}
+
+Value Devices::deviceOfStream(Value Stream) {
+  Pointee Handles = M.resolve(Stream);
+  if (!Handles.MayBeNull)
+    return homeOf(Handles);
+  return Stream->number() ? current() : nullptr;
+}
+
+Value Devices::homeOf(const Pointee &Pointer) {
   Value Device = nullptr;
   for (const Target &T : Pointer.Targets) {
     const Provenance &Buffer = Known.consult(T.Object);
     Value Own = H.forInstance(Homes.lookup(T.Object), T);
     if (!Own && Buffer.Device)
       Own = A.number(*Buffer.Device);
-    if (!Own || Buffer.Lives != Residence::Device)
+    if (!Own)
       return nullptr;
     Device = A.select(T.Guard, Own, Device);
   }
@@ -124,13 +138,19 @@ bool Devices::isPeerAccessDenied() {
 }
 
 void Devices::on(const event::Allocate &E) {
-  Homes[E.Object] = current();
+  Homes[E.Object] = E.Device;
   Provenance &New = Known[E.Object];
-  if (New.Lives == Residence::Device)
-    New.Device = ordinal(current());
+  if (New.Lives != Residence::Pageable && New.Lives != Residence::Pinned)
+    New.Device = ordinal(E.Device);
   for (Value Binder : A.Binders)
-    (variesWith(current(), Binder) ? New.OnePerDevice : New.SeveralPerDevice) =
+    (variesWith(E.Device, Binder) ? New.OnePerDevice : New.SeveralPerDevice) =
         true;
+}
+
+void Devices::on(const event::Map &E) {
+  if (Value Home = homeOf(E.Memory))
+    for (const Target &T : E.Address.Targets)
+      Homes[T.Object] = Home;
 }
 
 void Devices::on(const event::BeginThread &) {

@@ -25,6 +25,9 @@ public:
   Value current() const { return state().Current; }
   /// Null unless \p Pointer leads to device memory whose device is known.
   Value deviceOf(const Pointee &Pointer);
+  /// The same for a stream, a pool or any memory.
+  Value homeOf(const Pointee &Pointer);
+  Value deviceOfStream(Value Stream);
   std::optional<int> ordinal(Value Device) const;
   Relation compare(Value X, Value Y);
   /// How the devices of two buffers of device memory are related.
@@ -42,6 +45,7 @@ public:
   bool isPeerAccessDenied();
 
   void on(const event::Allocate &E);
+  void on(const event::Map &E);
   void on(const event::BeginThread &);
   void on(const event::EndThread &);
   void on(const event::UnknownCall &E);
@@ -52,7 +56,7 @@ private:
 
   Origins &Known;
   Repetition &Loops;
-  /// The device that was current when each object was allocated.
+  /// The device on which each object was allocated.
   llvm::DenseMap<ObjectId, Value> Homes;
   Substitution AllAnswersYes;
   llvm::DenseSet<Value> Selected;

@@ -13,6 +13,8 @@ struct Allocate {
   const ir::Instruction &At;
   ObjectId Object;
   Value Size;
+  Allocator Memory;
+  Value Device;
 };
 
 /// A container's buffer is about to get a new size.
@@ -26,6 +28,12 @@ struct Release {
   const ir::Instruction &At;
   const Pointee &Freed;
   const analysis::Release &Record;
+};
+
+/// With no memory, the addresses are unmapped.
+struct Map {
+  const ir::Instruction &At;
+  Pointee Address, Memory;
 };
 
 struct Unregister {

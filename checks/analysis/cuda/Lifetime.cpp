@@ -65,7 +65,7 @@ void Lifetime::noteTransfer(ObjectId Id, const Copy &Record, bool MayRepeat) {
 }
 
 void Lifetime::on(const event::Allocate &E) {
-  if (E.At.Memory >= Allocator::Pinned && E.At.Memory <= Allocator::Pool)
+  if (isFromDriver(E.Memory))
     acquire(E.Object, E.Size, E.At);
   else
     editState().Allocated.set(E.Object, A.One);
@@ -75,7 +75,19 @@ void Lifetime::on(const event::Allocate &E) {
 void Lifetime::on(const event::Release &E) {
   if (E.At.Memory != Allocator::Container)
     for (const Target &T : E.Freed.Targets)
-      end(T.Object, E.Record.At);
+      if (!is_contained(make_second_range(Mappings), T.Object))
+        end(T.Object, E.Record.At);
+}
+
+/// Physical memory outlives the release of its handle for as long as it is
+/// mapped.
+void Lifetime::on(const event::Map &E) {
+  for (const Target &Address : E.Address.Targets)
+    if (const Target *Memory = E.Memory.only())
+      Mappings[Address.Object] = Memory->Object;
+    else if (auto Mapped = Mappings.find(Address.Object);
+             Mapped != Mappings.end())
+      end(Mapped->second, {M.site(E.At), M.name(E.At)});
 }
 
 void Lifetime::on(const event::Forget &E) {

@@ -40,6 +40,7 @@ public:
 
   void on(const event::Allocate &E);
   void on(const event::Release &E);
+  void on(const event::Map &E);
   void on(const event::Forget &E);
   void on(const event::Launch &E);
   void on(const event::Cut &E);
@@ -74,6 +75,8 @@ private:
   Origins &Known;
   Repetition &Loops;
   llvm::DenseMap<ObjectId, Call> LastRelease;
+  /// The physical memory at each range of addresses.
+  llvm::DenseMap<ObjectId, ObjectId> Mappings;
   llvm::DenseSet<ObjectId> Shared, HeldInRecursion;
 
   Log<Acquisition> Acquisitions;

@@ -1,6 +1,7 @@
 // Decodes the instructions that the engine leaves to its domain.
 
 #include "checks/analysis/cuda/Model.h"
+#include "checks/analysis/ir/ApiTable.h"
 
 using namespace llvm;
 
@@ -52,18 +53,43 @@ void Model::noteReached(const ir::Instruction &I) {
     Reached[&I] = {M.site(I), M.name(I)};
 }
 
-Value Model::allocate(const ir::Instruction &I, Value Size, Value Flags) {
+Allocator Model::memoryOfPool(const Pointee &Pool) {
+  Provenance All;
+  for (const Target &T : Pool.Targets)
+    All.join(Known.consult(T.Object).Exists ? Known[T.Object]
+                                            : Provenance::unknown());
+  return Pool.isKnown() && isPooled(All.Gives) ? All.Gives
+                                               : Allocator::UnknownPool;
+}
+
+Value Model::allocate(const ir::Instruction &I, ArrayRef<Value> Operands) {
+  Value Size = Operands[ir::AllocateSize],
+        Device = Operands[ir::AllocateDevice];
+  Allocator Memory = I.Memory;
+  if (Value Pool = Operands[ir::AllocatePool]) {
+    Memory = memoryOfPool(M.resolve(Pool));
+    Device = Gpus.homeOf(M.resolve(Pool));
+  } else if (Value Stream = Operands[ir::AllocateStream]) {
+    Device = Gpus.deviceOfStream(Streams.stream(Stream));
+  } else if (!Device) {
+    Device = Gpus.current();
+  }
+
   ObjectId Id = H.create(
       {.Is = Object::Kind::Heap, .Name = M.name(I), .Origin = M.site(I)});
   Contents &Bytes = H.edit(*M.Now, Id);
   Bytes.Size = Size;
   Bytes.Numbers = Bytes.Pointers = I.has(ir::Zeroes) ? A.Zero : nullptr;
-  tell(event::Allocate{I, Id, Size});
-  if (Known[Id].Lives > Residence::Pageable)
+  tell(event::Allocate{I, Id, Size, Memory, Device ? Device : A.unknown()});
+  if (residenceOf(I.Memory) > Residence::Pageable)
     noteReached(I);
-  if (I.Memory == Allocator::Stream && Flags)
-    if (auto Bits = M.path().range(Flags).single())
-      Known[Id].Blocking = !(*Bits & NonBlockingFlag);
+  if (Value Flags = Operands[ir::AllocateFlags])
+    if (std::optional<int64_t> Bits = M.path().range(Flags).single()) {
+      if (Memory == Allocator::Stream)
+        Known[Id].Blocking = !(*Bits & NonBlockingFlag);
+      else if (Memory == Allocator::MemoryPool)
+        Known[Id].Gives = static_cast<Allocator>(*Bits);
+    }
   return H[Id].Base;
 }
 
@@ -122,6 +148,13 @@ Value Model::lookUp(Value Pointer) {
 static std::optional<Direction> directionOf(const Copy &Record) {
   if (Record.Stated && Record.Stated != Direction::Inferred)
     return Record.Stated;
+  // A symbol is on the device, and its other side mostly on the host.
+  if (ir::hasTrait(Record.At.Name, ir::Trait::ToSymbol))
+    return Record.From.Lives == Residence::Device ? Direction::DeviceToDevice
+                                                  : Direction::HostToDevice;
+  if (ir::hasTrait(Record.At.Name, ir::Trait::FromSymbol))
+    return Record.To.Lives == Residence::Device ? Direction::DeviceToDevice
+                                                : Direction::DeviceToHost;
   // An unknown side is the device if the other is the host. The converse would
   // turn a copy between devices into one from the host.
   bool ToHost = Record.To.isOnHost(), FromHost = Record.From.isOnHost();
@@ -249,7 +282,7 @@ void Model::copy(const ir::Instruction &I, ArrayRef<Value> Operands) {
 
 void Model::launch(const ir::Instruction &I, ArrayRef<Value> Operands) {
   SmallVector<Target> HostMemory;
-  for (Value Argument : drop_begin(Operands))
+  for (Value Argument : drop_begin(Operands, ir::LaunchArguments))
     if (Argument)
       H.forEachReachable(*M.Now, Argument, [&](const Target &T) {
         if (!H[T.Object].IsOpaque)
@@ -269,7 +302,7 @@ Value Model::execute(const ir::Instruction &I, ArrayRef<Value> Operands) {
   };
   switch (I.Code) {
   case ir::Op::Allocate:
-    return allocate(I, At(0), Operands[1]);
+    return allocate(I, Operands);
   case ir::Op::Release:
     release(I, At(0));
     break;
@@ -295,11 +328,24 @@ Value Model::execute(const ir::Instruction &I, ArrayRef<Value> Operands) {
       Pins.doubtAll();
     break;
   case ir::Op::Copy:
-    copyEitherWay(I,
-                  {At(ir::CopyTo), At(ir::CopyFrom), At(ir::CopySize),
-                   At(ir::CopyWay), Operands[ir::CopyStream],
-                   Operands[ir::CopyToDevice], Operands[ir::CopyFromDevice]});
+    copyEitherWay(I, Operands);
     break;
+  case ir::Op::Map:
+    tell(event::Map{I, M.resolve(At(0)),
+                    Operands[1] ? M.resolve(Operands[1]) : Pointee()});
+    break;
+  case ir::Op::Mark:
+  case ir::Op::EndCallback:
+    break;
+  case ir::Op::Fill:
+    launch(I, {Operands[2], nullptr, Operands[0]});
+    break;
+  case ir::Op::BeginCallback:
+    launch(I, {Operands[0], nullptr});
+    tell(event::Signal{});
+    break;
+  case ir::Op::AskCapture:
+    return A.unknown();
   case ir::Op::Launch:
     launch(I, Operands);
     break;
@@ -314,7 +360,8 @@ Value Model::execute(const ir::Instruction &I, ArrayRef<Value> Operands) {
     tell(event::Wait{I, Streams.stream(Operands[0]), A.truth(Status)});
     return Status;
   }
-  case ir::Op::Order:
+  case ir::Op::Record:
+  case ir::Op::Await:
     tell(event::Order{I, Streams.stream(Operands[0]),
                       Streams.stream(Operands[1])});
     break;
@@ -329,7 +376,8 @@ Value Model::execute(const ir::Instruction &I, ArrayRef<Value> Operands) {
     return Gpus.current();
   case ir::Op::EnablePeer:
     Gpus.enablePeer(I, Operands[0],
-                    Operands.size() > 1 ? Operands[1] : nullptr);
+                    Operands[1] ? Gpus.homeOf(M.resolve(Operands[1]))
+                                : nullptr);
     break;
   case ir::Op::CanAccessPeer:
     return Gpus.askAboutPeer();

@@ -27,7 +27,8 @@ private:
   /// Calls `on(E)` on each member below that has it, in their order.
   template <typename T> void tell(const T &E);
 
-  Value allocate(const ir::Instruction &I, Value Size, Value Flags);
+  Allocator memoryOfPool(const Pointee &Pool);
+  Value allocate(const ir::Instruction &I, llvm::ArrayRef<Value> Operands);
   void resize(const ir::Instruction &I, Value Data, Value Size);
   void release(const ir::Instruction &I, Value Pointer);
   Value inspect(Value Pointer);

@@ -159,8 +159,8 @@ void Origins::on(const event::Declare &E) {
 
 void Origins::on(const event::Allocate &E) {
   learn(E.Object, {.Exists = true,
-                   .Lives = residenceOf(E.At.Memory),
-                   .Memory = E.At.Memory,
+                   .Lives = residenceOf(E.Memory),
+                   .Memory = E.Memory,
                    .Origin = H[E.Object].Origin,
                    .Name = H[E.Object].Name,
                    .SoleOrigin = true,

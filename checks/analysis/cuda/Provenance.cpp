@@ -7,14 +7,23 @@ namespace xfer::analysis {
 Residence residenceOf(Allocator Memory) {
   switch (Memory) {
   case Allocator::Unknown:
+  case Allocator::Handle:
+  case Allocator::UnknownPool:
+  case Allocator::MemoryPool:
   case Allocator::Stream:
   case Allocator::Event:
     return Residence::Unknown;
   case Allocator::Pinned:
+  case Allocator::HostPool:
     return Residence::Pinned;
   case Allocator::Managed:
+  case Allocator::ManagedPool:
     return Residence::Managed;
   case Allocator::Device:
+  case Allocator::Array:
+  case Allocator::MipmappedArray:
+  case Allocator::Physical:
+  case Allocator::Imported:
   case Allocator::Pool:
     return Residence::Device;
   default:
@@ -46,6 +55,7 @@ void Provenance::join(const Provenance &Other) {
     keepIfEqual(Memory, Other.Memory);
     keepIfEqual(Device, Other.Device);
     keepIfEqual(Blocking, Other.Blocking);
+    keepIfEqual(Gives, Other.Gives);
     if (!Other.Registration)
       Registration = nullptr;
     OnePerDevice |= Other.OnePerDevice;

@@ -27,6 +27,8 @@ struct Provenance {
   std::optional<int> Device;
   /// For a stream: it waits for the legacy default stream.
   std::optional<bool> Blocking;
+  /// For a pool: the memory that it gives.
+  Allocator Gives = Allocator::Unknown;
   /// Where it is registered, if every one still is when it is stored.
   const Site *Registration = nullptr;
   /// Some come from a loop over devices; some from another loop.

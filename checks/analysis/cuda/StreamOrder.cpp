@@ -215,7 +215,7 @@ void StreamOrder::on(const event::Transfer &E) {
 }
 
 void StreamOrder::on(const event::Release &E) {
-  if (E.At.Memory >= Allocator::Pinned && E.At.Memory <= Allocator::Device)
+  if (isFromDriver(E.At.Memory) && !isPooled(E.Record.Memory.Memory))
     on(event::Wait{E.At, nullptr});
 }
 

@@ -169,7 +169,7 @@ public:
   virtual ~Domain() = default;
 
   /// Runs an instruction to which the engine gives no meaning. An operand that
-  /// is `none` has a null value.
+  /// is `none`, or is left out, has a null value.
   virtual Value execute(const ir::Instruction &I,
                         llvm::ArrayRef<Value> Operands) = 0;
   virtual void notify(const Event &What) = 0;

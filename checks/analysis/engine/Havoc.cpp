@@ -31,7 +31,7 @@ Value Havoc::spare(const event::UnknownCall &Call, ObjectId Owner,
   // A table of buffers is more often lent than rearranged, so each entry may
   // still be what it was.
   const Atom *Address = C.Content->atom(Atom::Kind::Address);
-  if (Address && H[Address->Id].IsOpaque && !Call.HasBody)
+  if (Address && H[Address->Id].IsOpaque && !Call.HasBody && !C.Key)
     return A.select(A.unknown(IsImprecise, Range::boolean()), C.Content,
                     A.unknown(IsImprecise | IsPointer));
   return nullptr;

@@ -155,7 +155,7 @@ Value Interpreter::arithmetic(const ir::Instruction &I) {
 Value Interpreter::execute(const ir::Instruction &I) {
   if (I.Code >= Op::Add && I.Code <= Op::Le)
     return arithmetic(I);
-  SmallVector<Value, 8> Values;
+  SmallVector<Value, ir::MostNamedOperands> Values;
   switch (I.Code) {
   case Op::Unknown:
     return A.unknown(IsImprecise | (I.has(ir::Pointer) ? IsPointer : 0));
@@ -214,6 +214,7 @@ Value Interpreter::execute(const ir::Instruction &I) {
   default:
     for (const ir::Operand &O : I.Operands)
       Values.push_back(O ? Names.operand(O) : nullptr);
+    Values.resize(std::max<size_t>(Values.size(), ir::MostNamedOperands));
     return M.Properties->execute(I, Values);
   }
 }

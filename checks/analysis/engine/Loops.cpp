@@ -78,8 +78,6 @@ void Loops::run(const ir::Loop &L) {
     runLaterIterations(L, Before, Whole);
 
   for (auto &[Block, Exit] : Whole.Finished) {
-    // That the loop ran twice is no fact about its bounds.
-    Exit.Path.forgetSince(Before.Entry.Path, Before.Time);
     if (L.Where)
       M.notify(event::LeaveLoop{Before.Entry, Exit});
     M.send(M.Top->Pending, Block, std::move(Exit));
@@ -157,7 +155,7 @@ void Loops::runLaterIterations(const ir::Loop &L, const Beginning &Before,
 
   Widening Guess(H, Counter, Before.Time, Before.FirstObject);
   State Head = Guess.guess(Before.Entry, *First.Back);
-  Head.Path.forgetSince(Before.Entry.Path, Before.Time);
+  Head.Path.forgetSince(*First.Entered, Before.Time);
   for (auto [Exact, General] : Guess.stepped())
     if (FieldKey Key = Names.fieldAt(Exact))
       Names.setFieldAt(General, Key);
@@ -194,10 +192,12 @@ void Loops::runLaterIterations(const ir::Loop &L, const Beginning &Before,
   M.Output.commit();
   A.Binders.pop_back();
 
-  if (L.Counted && !Finished.empty())
-    First.Finished.clear();
-  for (auto &[Block, Exit] : Finished)
-    M.send(First.Finished, Block, std::move(Exit));
+  for (auto &[Block, Exit] : Finished) {
+    // That the loop ran twice is no fact about its bounds.
+    Exit.Path.forgetSince(*First.Entered, Before.Time);
+    if (auto [Skipped, IsNew] = First.Finished.try_emplace(Block, Exit); !IsNew)
+      Skipped->second.join(Exit, H, Joiner::Meeting::AfterLoop);
+  }
   for (auto &[Block, Exit] : Later.Broken)
     M.send(First.Broken, Block, std::move(Exit));
 }

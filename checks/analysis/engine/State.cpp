@@ -13,9 +13,9 @@ State::Part &State::own(size_t Index) {
   return *Shared;
 }
 
-void State::join(const State &Other, Heap &H) {
+void State::join(const State &Other, Heap &H, Joiner::Meeting Is) {
   assert(Parts.size() == Other.Parts.size() && "states of different starts");
-  Joiner Both(H, *this, Other);
+  Joiner Both(H, *this, Other, Is);
   for (auto [Index, Theirs] : enumerate(Other.Parts))
     if (Parts[Index] != Theirs)
       own(Index).join(*Theirs, Both);

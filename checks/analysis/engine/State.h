@@ -44,7 +44,8 @@ public:
     return static_cast<PartOf<T> &>(own(Id.Index)).Held;
   }
 
-  void join(const State &Other, Heap &H);
+  void join(const State &Other, Heap &H,
+            Joiner::Meeting Is = Joiner::Meeting::Branches);
   /// Widens the properties' parts; `Widening` sees to memory.
   bool widenParts(const State &Back, Widening &Guess);
   void print(Printer &Out) const;

@@ -2,7 +2,6 @@
 // functions that have no row.
 
 #include "checks/analysis/ir/ApiTable.h"
-#include "checks/analysis/ir/Module.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -12,11 +11,12 @@ namespace xfer::ir {
 
 /// In the order of Role.
 constexpr StringLiteral RoleNames[] = {
-    "out",         "pointer",   "size",    "to",        "from",
-    "to-host",     "from-host", "to-type", "from-type", "to-offset",
-    "from-offset", "way",       "stream",  "event",     "to-device",
-    "from-device", "device",    "flags",   "value",     "array",
-    "other"};
+    "out",         "pointer",   "size",       "to",          "from",
+    "to-host",     "from-host", "to-type",    "from-type",   "to-offset",
+    "from-offset", "to-pitch",  "from-pitch", "way",         "order",
+    "location",    "kind",      "pool",       "kernel",      "arguments",
+    "stream",      "event",     "to-device",  "from-device", "device",
+    "flags",       "value",     "array",      "other"};
 static_assert(std::size(RoleNames) == static_cast<size_t>(Role::Other) + 1);
 
 std::optional<unsigned> Api::argumentFor(Role Wanted) const {
@@ -58,8 +58,12 @@ static Trait impliedTraits(const Api &Row) {
   case Effect::Register:
     return Traits | Trait::SetsUp;
   case Effect::Copy:
-    return Row.has(Trait::Async) ? Traits : Traits | Trait::Blocks;
+    return Row.has(Trait::Async) || (Row.Flags & Deferred)
+               ? Traits
+               : Traits | Trait::Blocks;
+  case Effect::Set:
   case Effect::Enqueue:
+  case Effect::Callback:
     return Traits | Trait::QueuesWork;
   case Effect::Wait:
     return Traits | Trait::Blocks;
@@ -76,7 +80,7 @@ static Trait impliedTraits(const Api &Row) {
 static StringMapEntry<Api> &addRow(StringMap<Api> &Table, StringRef Name,
                                    Api Row) {
   Row.Traits |= impliedTraits(Row);
-  if (Row.Does == Effect::Copy && Row.has(Trait::Async))
+  if (Row.has(Trait::Async))
     Row.Flags |= Flag::Async;
   auto [Entry, IsNew] = Table.try_emplace(Name, std::move(Row));
   if (!IsNew)

@@ -4,7 +4,7 @@
 #ifndef XFER_CHECKS_ANALYSIS_IR_APITABLE_H
 #define XFER_CHECKS_ANALYSIS_IR_APITABLE_H
 
-#include "checks/analysis/ir/Memory.h"
+#include "checks/analysis/ir/Module.h"
 #include "llvm/ADT/BitmaskEnum.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringMap.h"
@@ -27,20 +27,36 @@ enum class Effect : uint8_t {
   Nothing,
   Allocate,
   Reallocate,
+  /// `mmap`.
   Map,
   Advise,
+  /// Makes a memory pool, or gives a device's own.
+  CreatePool,
+  /// Opens another process's memory, and peer access to its device.
+  Import,
+  /// Maps physical memory, which is `value`, or with none unmaps it.
+  MapPhysical,
   Release,
   Register,
   Unregister,
   Copy,
-  /// Queues work that is not a copy.
+  /// Fills device memory, as `cudaMemset` does.
+  Set,
+  /// Queues other work.
   Enqueue,
+  /// Queues a call of `kernel` on the host, with `pointer` as its last
+  /// argument.
+  Callback,
+  /// Sets or gets the stream of a library's handle.
+  SetStream,
+  GetStream,
   Wait,
   Query,
   RecordEvent,
   AwaitEvent,
   BeginCapture,
   EndCapture,
+  AskCapture,
   SetDevice,
   GetDevice,
   GetContext,
@@ -57,6 +73,10 @@ enum class Effect : uint8_t {
   Access,
   /// The host fills `to` with `value`.
   Fill,
+  /// Only the row's mark.
+  Mark,
+  /// Asks for the attribute `value` of a device.
+  AskDevice,
   /// Returns `value`.
   Identity,
   /// Returns a struct whose members are the arguments.
@@ -119,8 +139,19 @@ enum class Role : uint8_t {
   /// In bytes, from the start of a symbol.
   ToOffset,
   FromOffset,
+  ToPitch,
+  FromPitch,
   /// The `cudaMemcpyKind`.
   Way,
+  /// The `cudaMemcpySrcAccessOrder`.
+  Order,
+  /// The type of a `cudaMemLocation`, and a `cudaMemAllocationType`.
+  Location,
+  Kind,
+  Pool,
+  Kernel,
+  /// It and those after it are the kernel's.
+  Arguments,
   Stream,
   Event,
   /// Contexts, if the function has Trait::TakesContexts.
@@ -153,13 +184,15 @@ struct Api {
   Direction Way = Direction::Inferred;
   /// The ir::Flag bits of the instruction that it is lowered to.
   uint16_t Flags = 0;
+  /// What the call shows beside its effect, of its `pointer` or `value`.
+  Mark Marks = Mark::None;
   Trait Traits = Trait::None;
   /// The function that releases what this one allocates, or empty.
   llvm::StringRef ReleasedBy;
   /// The async form of a blocking function, or the reverse; empty if there is
   /// none. The async form takes the same arguments, and then a stream.
   llvm::StringRef Twin;
-  /// A stream parameter is found by its type, and needs no binding.
+  /// A stream or a pool is found by its type, and needs no binding.
   llvm::SmallVector<Binding, 4> Bindings;
 
   /// Whether it has any of \p Wanted.

@@ -23,11 +23,37 @@ enum class Allocator : uint8_t {
   Pinned,
   Managed,
   Device,
-  /// Stream-ordered or pooled device memory.
+  Array,
+  MipmappedArray,
+  /// What `cuMemCreate` gives, which has no address until it is mapped.
+  Physical,
+  /// A library's handle or plan, which holds device memory.
+  Handle,
+  /// Another process's device memory.
+  Imported,
+  /// Device memory from a stream-ordered or a caching allocator.
   Pool,
+  /// The same for pinned memory, for managed memory, and for any of the three.
+  HostPool,
+  ManagedPool,
+  UnknownPool,
+  /// Such an allocator itself.
+  MemoryPool,
   Stream,
   Event,
 };
+
+/// Whether CUDA has no part in it.
+constexpr bool isPlainHostMemory(Allocator Memory) {
+  return Memory < Allocator::Pinned;
+}
+/// Whether the driver is asked for each allocation, which is slow.
+constexpr bool isFromDriver(Allocator Memory) {
+  return Memory >= Allocator::Pinned && Memory <= Allocator::Handle;
+}
+constexpr bool isPooled(Allocator Memory) {
+  return Memory >= Allocator::Pool && Memory <= Allocator::UnknownPool;
+}
 
 /// The stated direction of a copy, numbered like `cudaMemcpyKind`.
 enum class Direction : uint8_t {

@@ -30,6 +30,19 @@ enum class Op : uint8_t {
 #include "checks/analysis/ir/Opcodes.def"
 };
 
+constexpr size_t fewestOperands(Op Code) {
+  constexpr uint8_t Counts[] = {
+#define OP(Name, Spelling, Operands) Operands,
+#include "checks/analysis/ir/Opcodes.def"
+  };
+  return Counts[static_cast<size_t>(Code)];
+}
+
+enum class Mark : uint8_t {
+#define MARK(Name, Spelling) Name,
+#include "checks/analysis/ir/Marks.def"
+};
+
 struct Operand {
   enum class Kind : uint8_t {
     None,
@@ -48,6 +61,8 @@ struct Operand {
   Kind Is = Kind::None;
   /// For an argument of a callee with no body: whether the callee can only read
   /// through it, and how many bytes it can reach (0 for any number).
+  /// For a side of a copy or a fill, `Extent` is the size of the elements that
+  /// it points to before any cast.
   bool ReadOnly = false;
   uint32_t Extent = 0;
   int64_t Value = 0;
@@ -63,7 +78,8 @@ struct Operand {
 
 /// The bits of Instruction::Flags.
 enum Flag : uint16_t {
-  /// Unknown, Load, Store, Call: the value is a pointer. Field, Access: the
+  /// Unknown, Load, Store, Call: the value is a pointer. Field, Access, Copy:
+  /// the
   /// bytes may hold one.
   Pointer = 1 << 0,
   /// Store: it advances the old value, as `i += n` does.
@@ -72,12 +88,13 @@ enum Flag : uint16_t {
   Reads = 1 << 2,
   /// Access: it writes. Allocate, Resize: the pages are written.
   /// Call: the first argument receives the result.
+  /// Launch: it writes through each argument that is not read-only.
   Writes = 1 << 3,
   /// Access, Allocate: the bytes become zero.
   Zeroes = 1 << 4,
-  /// Copy: it is queued on a stream, and the call may return first.
+  /// Copy, Fill, Allocate, Release: it is the stream-ordered form.
   Async = 1 << 5,
-  /// Copy: its bytes are not contiguous.
+  /// Copy, Fill: its bytes are not contiguous.
   Strided = 1 << 6,
   /// Access: it faults the pages in, and changes no integer or pointer.
   Touches = 1 << 7,
@@ -86,6 +103,16 @@ enum Flag : uint16_t {
   /// Allocate, Release: temporary memory of a library's algorithm, which the
   /// user never sees.
   Scratch = 1 << 9,
+  /// Wait: the call may wait, or may not.
+  Maybe = 1 << 10,
+  /// Copy: it is put into a graph. Launch: it runs a graph.
+  Deferred = 1 << 11,
+  /// Access: the callee takes device memory too, as MPI does.
+  AnySpace = 1 << 12,
+  /// Access, in device code: it is an atomic update.
+  Atomic = 1 << 13,
+  /// Access, in device code: it may leave out the first elements.
+  Shifted = 1 << 14,
 };
 
 constexpr uint32_t NoResult = UINT32_MAX;
@@ -94,6 +121,7 @@ struct Instruction {
   Op Code = Op::Stop;
   /// Allocate, Release, Describe, EnablePeer: the kind of memory.
   Allocator Memory = Allocator::Unknown;
+  Mark Marks = Mark::None;
   uint16_t Flags = 0;
   /// Method: what the method may do if the object's class is not known.
   Behavior May = Behavior::None;
@@ -110,7 +138,20 @@ struct Instruction {
   bool may(Behavior Bit) const { return any(May & Bit); }
 };
 
-/// The operands of Op::Copy.
+// The operands of some operations. Those that are `none` at the end may be left
+// out.
+
+enum AllocateOperand {
+  AllocateSize,
+  /// Those of a stream, or the Allocator of what a pool gives.
+  AllocateFlags,
+  /// The first of these that it has tells its device. With none, that is the
+  /// current one.
+  AllocateDevice,
+  AllocatePool,
+  AllocateStream,
+};
+
 enum CopyOperand {
   CopyTo,
   CopyFrom,
@@ -118,8 +159,18 @@ enum CopyOperand {
   CopyWay,
   CopyStream,
   CopyToDevice,
-  CopyFromDevice
+  CopyFromDevice,
+  /// For rows, in bytes.
+  CopyWidth,
+  CopyToPitch,
+  CopyFromPitch,
+  /// A `cudaMemcpySrcAccessOrder`.
+  CopyOrder,
 };
+constexpr size_t MostNamedOperands = CopyOrder + 1;
+
+/// A number among the arguments is `none`.
+enum LaunchOperand { LaunchStream, LaunchKernel, LaunchArguments };
 
 struct Block {
   std::vector<Instruction> Instructions;
@@ -132,7 +183,7 @@ struct Loop {
   uint32_t Header = 0, Body = 0, End = 0;
   /// The variables that live for one iteration.
   uint32_t FirstSlot = 0, EndSlot = 0;
-  /// A `for` loop, which is taken to run at least once unless it cannot.
+  /// A `for` loop.
   bool Counted = false;
   /// None for a loop that the user did not write.
   SpanId Where = 0;

@@ -13,13 +13,39 @@ constexpr StringLiteral OpNames[] = {
 #define OP(Name, Spelling, Operands) Spelling,
 #include "checks/analysis/ir/Opcodes.def"
 };
-constexpr StringLiteral AllocatorNames[] = {
-    "",          "stack",     "static",        "malloc",   "new",
-    "new-array", "container", "anonymous-map", "file-map", "pinned",
-    "managed",   "device",    "pool",          "stream",   "event"};
+constexpr StringLiteral AllocatorNames[] = {"",
+                                            "stack",
+                                            "static",
+                                            "malloc",
+                                            "new",
+                                            "new-array",
+                                            "container",
+                                            "anonymous-map",
+                                            "file-map",
+                                            "pinned",
+                                            "managed",
+                                            "device",
+                                            "array",
+                                            "mipmapped-array",
+                                            "physical",
+                                            "handle",
+                                            "imported",
+                                            "pool",
+                                            "host-pool",
+                                            "managed-pool",
+                                            "unknown-pool",
+                                            "memory-pool",
+                                            "stream",
+                                            "event"};
+static_assert(std::size(AllocatorNames) == size_t(Allocator::Event) + 1);
+constexpr StringLiteral MarkNames[] = {
+#define MARK(Name, Spelling) Spelling,
+#include "checks/analysis/ir/Marks.def"
+};
 constexpr StringLiteral FlagNames[] = {
-    "pointer", "steps",   "reads",   "writes",    "zeroes",
-    "async",   "strided", "touches", "contended", "scratch"};
+    "pointer", "steps",    "reads",     "writes",    "zeroes",
+    "async",   "strided",  "touches",   "contended", "scratch",
+    "maybe",   "deferred", "any-space", "atomic",    "shifted"};
 constexpr StringLiteral BehaviorNames[] = {
     "inspects-pointer", "inserts",      "looks-up",  "starts-thread",
     "reorders",         "waits",        "registers", "changes-device",
@@ -83,6 +109,8 @@ private:
     if (I.Result != NoResult)
       Out << '%' << I.Result << " = ";
     Out << OpNames[static_cast<size_t>(I.Code)];
+    if (I.Code == Op::Mark)
+      Out << '.' << MarkNames[static_cast<size_t>(I.Marks)];
     if (I.Memory != Allocator::Unknown)
       Out << '.' << AllocatorNames[static_cast<size_t>(I.Memory)];
     for (auto [Bit, Name] : enumerate(FlagNames))

@@ -7,11 +7,6 @@ using namespace llvm;
 
 namespace xfer::ir {
 
-constexpr unsigned FewestOperands[] = {
-#define OP(Name, Spelling, Operands) Operands,
-#include "checks/analysis/ir/Opcodes.def"
-};
-
 static bool isValid(Behavior May) {
   return to_underlying(May) <= to_underlying(~Behavior::None);
 }
@@ -40,8 +35,9 @@ static bool isValid(const Module &M, const Function &F, const Operand &O) {
 }
 
 static bool isValid(const Module &M, const Function &F, const Instruction &I) {
-  if (I.Code > Op::Stop || I.Memory > Allocator::Event || !isValid(I.May) ||
-      I.Operands.size() < FewestOperands[static_cast<size_t>(I.Code)] ||
+  if (I.Code > Op::Stop || I.Memory > Allocator::Event ||
+      I.Marks > Mark::None || !isValid(I.May) ||
+      I.Operands.size() < fewestOperands(I.Code) ||
       (I.Result != NoResult && I.Result >= F.Temps) ||
       !isValid(M, I.Name, I.Where) || I.InMacro >= M.Spans.size())
     return false;

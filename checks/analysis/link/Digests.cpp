@@ -81,11 +81,11 @@ uint64_t Digests::ofBody(EntityId Id) const {
         {Header, First, End, FirstSlot, EndSlot, Counted, Ordinals[Where]});
   forEachInstruction(Body, [&](const ir::Instruction &I) {
     // Bindings, so that a new member cannot be forgotten here.
-    const auto &[Op, Memory, Flags, May, Result, Name, Where, InMacro,
+    const auto &[Op, Memory, Marks, Flags, May, Result, Name, Where, InMacro,
                  Operands] = I;
-    Words.append({uint64_t(Op), uint64_t(Memory), Flags, uint64_t(May), Result,
-                  Text(Name), Ordinals[Where], Ordinals[InMacro],
-                  Operands.size()});
+    Words.append({uint64_t(Op), uint64_t(Memory), uint64_t(Marks), Flags,
+                  uint64_t(May), Result, Text(Name), Ordinals[Where],
+                  Ordinals[InMacro], Operands.size()});
     for (const ir::Operand &O : Operands) {
       const auto &[Is, ReadOnly, Extent, Value] = O;
       Words.append({uint64_t(Is) << 40 | uint64_t(ReadOnly) << 32 | Extent,

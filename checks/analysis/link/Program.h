@@ -45,6 +45,11 @@ struct Entity {
   bool is(ir::Symbol::Kind Kind) const { return Symbol->Is == Kind; }
   bool isConstant() const { return Body && is(ir::Symbol::Kind::Variable); }
   bool isFunction() const { return Symbol->Is < ir::Symbol::Kind::Variable; }
+  /// It is a function that the user wrote, and not one of a library or of the
+  /// lowering.
+  bool isUsers() const {
+    return is(ir::Symbol::Kind::Function) || is(ir::Symbol::Kind::Initializer);
+  }
   /// The method of this name in a class table, or 0.
   EntityId method(llvm::StringRef Name) const;
   /// The entity that \p O, a symbol in its body, stands for.

@@ -291,13 +291,9 @@ Reach Summarizer::call(const ir::Instruction &I) {
   return Result;
 }
 
-static bool isHostMemory(Allocator Memory) {
-  return Memory < Allocator::Pinned;
-}
-
 static bool isRelevant(const ir::Instruction &I) {
   if (I.Code == ir::Op::Allocate || I.Code == ir::Op::Release)
-    return !isHostMemory(I.Memory);
+    return !isPlainHostMemory(I.Memory);
   return I.Code >= ir::Op::Register && I.Code <= ir::Op::CanAccessPeer;
 }
 
@@ -314,8 +310,8 @@ void Summarizer::executeOperation(const ir::Instruction &I) {
       break;
     use(Use::Releases, Operand(0));
     if (I.Memory != Allocator::Container)
-      Effects |=
-          isHostMemory(I.Memory) ? Effect::ReleasesHostMemory : Effect::Waits;
+      Effects |= isPlainHostMemory(I.Memory) ? Effect::ReleasesHostMemory
+                                             : Effect::Waits;
     break;
   case Op::Resize:
     use(Use::WritesNumbers, Operand(0));
@@ -337,15 +333,21 @@ void Summarizer::executeOperation(const ir::Instruction &I) {
     use(Use::Transfers | Use::WritesNumbers, Operand(ir::CopyTo));
     Effects |= Effect::Waits;
     break;
+  case Op::Fill:
+    use(Use::WritesNumbers, Operand(0));
+    Effects |= Effect::Launches | Effect::Waits;
+    break;
   case Op::Launch:
-    for (size_t Index = 1; Index < I.Operands.size(); ++Index)
+    for (size_t Index = ir::LaunchArguments; Index < I.Operands.size(); ++Index)
       for (Reach Reached : {Operand(Index).To, beyond(Operand(Index))})
         Does.add(Use::Reads | Use::WritesNumbers, Reached);
     Effects |= Effect::Launches;
     break;
   case Op::Wait:
   case Op::Query:
-  case Op::Order:
+  case Op::Record:
+  case Op::Await:
+  case Op::BeginCallback:
   case Op::BeginCapture:
   case Op::EndCapture:
     Effects |= Effect::Waits;

@@ -1,56 +1,55 @@
-// The arguments are bound to their roles, and the row's effect picks the
-// instructions.
+// The effect of a row picks the instructions.
 
 #include "checks/analysis/lower/ApiCall.h"
+#include "checks/analysis/lower/ApiArguments.h"
 #include "checks/analysis/lower/FunctionLowering.h"
 #include "checks/analysis/lower/Inspection.h"
-#include "llvm/ADT/StringExtras.h"
+#include "checks/analysis/lower/Launches.h"
 
 using namespace clang;
 
 namespace xfer::lower {
 
-using ir::Binding;
 using ir::Effect;
 using ir::Role;
 using ir::Trait;
 
 // From Linux's <sys/mman.h>.
-constexpr int64_t MapAnonymous = 0x20;
+constexpr int64_t MapAnonymous = 0x20, MapHugePages = 0x40000;
 /// MAP_LOCKED and MAP_POPULATE.
 constexpr int64_t MapFaultsPagesIn = 0x2000 | 0x8000;
-/// MADV_POPULATE_READ. MADV_POPULATE_WRITE is the next.
-constexpr int64_t AdvicePopulate = 22;
+/// MADV_HUGEPAGE, and MADV_POPULATE_READ. MADV_POPULATE_WRITE is the next.
+constexpr int64_t AdviceHugePages = 14, AdvicePopulate = 22;
 /// CU_MEMORYTYPE_HOST.
 constexpr int64_t HostMemoryType = 1;
+/// cudaMemLocationTypeDevice and cudaMemAllocationTypeManaged.
+constexpr int64_t DeviceLocation = 1, ManagedAllocation = 2;
+/// cudaDevAttrPageableMemoryAccess, and the same with UsesHostPageTables.
+constexpr int64_t PageableAccessAttributes[] = {88, 100};
 
 namespace {
 
 class ApiCall {
 public:
   ApiCall(FunctionLowering &F, const ir::Api &Row, const CallSite &Site)
-      : F(F), B(F.B), Row(Row), Site(Site), Name(ir::plainName(Site.Name)) {}
+      : F(F), B(F.B), Row(Row), Site(Site), Name(ir::plainName(Site.Name)),
+        Self(Site.Object ? F.Calls.objectOf(Site) : Operand::none()),
+        Args(F, Row, Site) {}
 
   Operand lower() {
-    Operand Self = Site.Object ? F.Calls.objectOf(Site) : Operand::none();
-    for (const Expr *E : Site.Arguments)
-      Given.push_back(F.Exprs.evaluate(E));
-    for (const Binding &Entry : Row.Bindings)
-      bind(Entry);
-    if (auto Stream = streamParameter(Site.Callee);
-        Stream && *Stream < Given.size() && !get(Role::Stream))
-      Bound.emplace_back(Role::Stream, Given[*Stream]);
-
     llvm::SaveAndRestore Macro(B.InMacro, Site.InMacro);
+    if (Row.Marks != ir::Mark::None)
+      B.mark(Row.Marks, get(Role::Pointer, get(Role::Value)));
     Operand Result = apply();
     if (Row.Does == Effect::Inspect)
       return Result;
-    if (Operand Unmodelled = get(Role::Other))
+    for (Operand Unmodelled : Args.all(Role::Other))
       F.Calls.handToLibrary({Unmodelled, F.Context.VoidPtrTy});
     if (Operand Out = get(Role::Out))
       B.emit(Op::Store,
-             {Out, constant(OutSize), std::exchange(Result, Operand::none())},
-             Row.Does == Effect::Allocate ? ir::Pointer : 0);
+             {Out, constant(Args.outSize()),
+              std::exchange(Result, Operand::none())},
+             givesPointer() ? ir::Pointer : 0);
     if (Site.Result && Row.Does != Effect::Assemble)
       F.Calls.handToLibrary({Site.Result, Site.ResultType});
     if (Result)
@@ -64,78 +63,21 @@ public:
   }
 
 private:
-  void bind(const Binding &Entry) {
-    size_t Index = Entry.Argument == Binding::LastArgument ? Given.size() - 1
-                                                           : Entry.Argument;
-    if (Index >= Given.size())
-      return;
-    const Expr &Argument = *Site.Arguments[Index];
-    Located Object{Given[Index], Argument.getType()};
-    if (Object.Type->isPointerType() && !Argument.isGLValue())
-      Object.Type = Object.Type->getPointeeType();
-    Operand Value = Given[Index];
-    if (!Entry.Path.empty())
-      Value = follow(Object, Entry.Path);
-    else if (Entry.Is == Role::Out)
-      OutSize = std::min<int64_t>(F.Memory.stride(Object.Type).Value, OutSize);
-    // A symbol is passed by reference, and the copy uses its address.
-    else if (Argument.isGLValue() && !hasSymbol())
-      Value = F.Memory.load(Object);
-
-    if (Row.has(Trait::TakesContexts) &&
-        llvm::is_contained({Role::Device, Role::ToDevice, Role::FromDevice},
-                           Entry.Is))
-      Value = deviceOf(Value);
-    Bound.emplace_back(Entry.Is, Value);
-  }
-
-  Operand follow(Located Object, StringRef Path) {
-    if (Path == "*")
-      return F.Memory.load(
-          {F.Memory.element(Object.Address, Operand::unknown(), Object.Type),
-           Object.Type});
-    for (StringRef Member : llvm::split(Path, '.')) {
-      const RecordDecl *Record = Object.Type->getAsRecordDecl();
-      const FieldDecl *Field =
-          Record ? Record->lookup(&F.Context.Idents.get(Member))
-                       .find_first<FieldDecl>()
-                 : nullptr;
-      if (!Field)
-        return Operand::unknown();
-      Object = {F.Memory.field(Object.Address, *Field), Field->getType()};
-    }
-    return F.Memory.load(Object);
-  }
-
-  auto all(Role Wanted) const {
-    return llvm::make_second_range(llvm::make_filter_range(
-        Bound, [Wanted](const auto &Entry) { return Entry.first == Wanted; }));
-  }
-
   Operand get(Role Wanted, Operand Otherwise = {}) const {
-    auto Values = all(Wanted);
-    return Values.empty() ? Otherwise : *Values.begin();
+    return Args.get(Wanted, Otherwise);
   }
-
-  Operand size() {
-    Operand Product = get(Role::Size) ? constant(1) : Operand::unknown();
-    for (Operand Factor : all(Role::Size))
-      Product = B.multiply(Product, Factor);
-    for (Operand Array : all(Role::Array))
-      Product = B.compute(Op::Select, {B.compute(Op::Eq, {Array, constant(0)}),
-                                       Product, Operand::unknown()});
-    return Product;
-  }
-
   Operand stream() const { return get(Role::Stream, constant(0)); }
   Operand device() const { return get(Role::Device, Operand::unknown()); }
-  bool hasSymbol() const {
-    return Row.has(Trait::ToSymbol | Trait::FromSymbol);
+  Operand equals(Operand Value, int64_t Number) {
+    return B.compute(Op::Eq, {Value, constant(Number)});
+  }
+  bool givesPointer() const {
+    return Row.Memory != Allocator::Unknown || Row.Does == Effect::GetStream ||
+           Row.Marks == ir::Mark::DeviceAlias;
   }
 
   /// A context is represented as its device plus one, so that none is null.
   Operand contextOf(Operand Device) { return B.add(Device, constant(1)); }
-  Operand deviceOf(Operand Context) { return B.add(Context, constant(-1)); }
 
   ir::Instruction named(Op Code, std::vector<Operand> Operands) const {
     return {.Code = Code,
@@ -156,24 +98,35 @@ private:
     Operand Pointer = get(Role::Pointer);
     switch (Row.Does) {
     case Effect::Nothing:
+    case Effect::Mark:
       return Operand::none();
     case Effect::Allocate:
       return B.compute(
-          named(Op::Allocate, {size(), get(Role::Flags, constant(0))}));
+          named(Op::Allocate,
+                {Args.size(), get(Role::Flags, constant(0)), get(Role::Device),
+                 get(Role::Pool), get(Role::Stream)}));
     case Effect::Reallocate:
       emit(Op::Release, {Pointer});
-      return F.Memory.allocate(Row.Memory, size(), ir::Writes, Name);
+      return F.Memory.allocate(Row.Memory, Args.size(), ir::Writes, Name);
     case Effect::Map:
       return map();
     case Effect::Advise:
-      if (Operand Advice = get(Role::Value);
-          !Advice.isConstant() || Advice.Value >= AdvicePopulate)
-        B.emit(Op::Access, {Pointer, size()}, ir::Touches);
-      return Operand::none();
+      return advise();
+    case Effect::CreatePool:
+      return B.compute(
+          named(Op::Allocate, {Operand::unknown(), memoryOfPool(), device()}));
+    case Effect::Import:
+      B.emit({.Code = Op::EnablePeer,
+              .Memory = Allocator::Device,
+              .Operands = {Operand::unknown()}});
+      return B.compute(named(Op::Allocate, {Operand::unknown(), Operand::none(),
+                                            B.compute(Op::Unknown, {})}));
+    case Effect::MapPhysical:
+      return emit(Op::Map, {Pointer, get(Role::Value)});
     case Effect::Release:
-      return emit(Op::Release, {Pointer});
+      return emit(Op::Release, {Pointer, get(Role::Stream)});
     case Effect::Register:
-      return emit(Op::Register, {Pointer, size()});
+      return emit(Op::Register, {Pointer, Args.size()});
     case Effect::Unregister:
       return emit(Op::Unregister, {Pointer});
     case Effect::DestroyContext:
@@ -181,23 +134,33 @@ private:
       return emit(Op::Unregister, {Operand::none()});
     case Effect::Copy:
       return copy();
-    case Effect::Enqueue: {
-      std::vector<Operand> Operands{stream()};
-      llvm::append_range(Operands, all(Role::Pointer));
-      return emit(Op::Launch, std::move(Operands));
-    }
+    case Effect::Set:
+      return emit(Op::Fill,
+                  {withElementSize(Pointer, Role::Pointer), Args.size(),
+                   stream(), get(Role::ToPitch), Args.width()});
+    case Effect::Enqueue:
+      return enqueue();
+    case Effect::Callback:
+      return callback();
+    case Effect::SetStream:
+      B.store(Pointer, stream(), ir::Pointer);
+      return Operand::none();
+    case Effect::GetStream:
+      return B.load(Pointer, ir::Pointer);
     case Effect::Wait:
       return emit(Op::Wait, {get(Role::Event, get(Role::Stream))});
     case Effect::Query:
       return B.compute(named(Op::Query, {get(Role::Event, stream())}));
     case Effect::RecordEvent:
-      return emit(Op::Order, {get(Role::Event), stream()});
+      return emit(Op::Record, {get(Role::Event), get(Role::Stream)});
     case Effect::AwaitEvent:
-      return emit(Op::Order, {stream(), get(Role::Event)});
+      return emit(Op::Await, {get(Role::Stream), get(Role::Event)});
     case Effect::BeginCapture:
-      return emit(Op::BeginCapture);
+      return emit(Op::BeginCapture, {stream(), get(Role::Value)});
     case Effect::EndCapture:
-      return emit(Op::EndCapture);
+      return emit(Op::EndCapture, {stream()});
+    case Effect::AskCapture:
+      return B.compute(named(Op::AskCapture, {stream()}));
     case Effect::SetDevice:
       return emit(Op::SetDevice, {device()});
     case Effect::GetDevice:
@@ -210,11 +173,17 @@ private:
     case Effect::RetainContext:
       return contextOf(device());
     case Effect::EnablePeer:
-      return emit(Op::EnablePeer, {device()});
+      return emit(Op::EnablePeer, {device(), Pointer});
     case Effect::CanAccessPeer:
       return B.compute(Op::CanAccessPeer, {});
+    case Effect::AskDevice:
+      if (Operand Asked = get(Role::Value);
+          Asked.isConstant() &&
+          llvm::is_contained(PageableAccessAttributes, Asked.Value))
+        B.mark(ir::Mark::AsksPageableAccess);
+      return Operand::none();
     case Effect::Inspect:
-      return lowerInspection(F, {get(Role::Other), pointeeOf(Role::Other)},
+      return lowerInspection(F, {get(Role::Other), Args.pointeeOf(Role::Other)},
                              Pointer, get(Role::Value));
     case Effect::Access:
     case Effect::Fill:
@@ -222,8 +191,8 @@ private:
     case Effect::Identity:
       return get(Role::Value);
     case Effect::Assemble:
-      for (auto [Field, Value] :
-           llvm::zip(Site.ResultType->getAsRecordDecl()->fields(), Given))
+      for (auto [Field, Value] : llvm::zip(
+               Site.ResultType->getAsRecordDecl()->fields(), Args.given()))
         F.Memory.store({F.Memory.field(Site.Result, *Field), Field->getType()},
                        Value);
       return Site.Result;
@@ -237,11 +206,12 @@ private:
   }
 
   Operand map() {
-    Operand Bytes = size(), Mapping = B.slot(Builder::WordSize);
-    Operand Bits = B.compute(
-        Op::And, {get(Role::Flags), constant(MapAnonymous | MapFaultsPagesIn)});
+    Operand Bytes = Args.size(), Flags = get(Role::Flags),
+            Mapping = B.slot(Builder::WordSize);
+    Operand Bits =
+        B.compute(Op::And, {Flags, constant(MapAnonymous | MapFaultsPagesIn)});
     B.when(
-        B.compute(Op::Eq, {Bits, constant(MapAnonymous)}),
+        equals(Bits, MapAnonymous),
         [&] {
           B.store(Mapping,
                   F.Memory.allocate(Allocator::AnonymousMap, Bytes, 0, Name));
@@ -250,65 +220,121 @@ private:
           B.store(Mapping, F.Memory.allocate(Allocator::FileMap, Bytes,
                                              ir::Writes, Name));
         });
-    return B.load(Mapping);
+    Operand Result = B.load(Mapping);
+    B.when(B.compute(Op::And, {Flags, constant(MapHugePages)}),
+           [&] { B.mark(ir::Mark::HugePages, Result); });
+    return Result;
+  }
+
+  Operand advise() {
+    Operand Advice = get(Role::Value), Pointer = get(Role::Pointer);
+    if (!Advice.isConstant() || Advice.Value >= AdvicePopulate)
+      B.emit(Op::Access, {Pointer, Args.size()}, ir::Touches);
+    else if (Advice.Value == AdviceHugePages)
+      B.mark(ir::Mark::HugePages, Pointer);
+    return Operand::none();
+  }
+
+  Operand memoryOfPool() {
+    auto Number = [](Allocator Memory) { return constant(int64_t(Memory)); };
+    Operand OnDevice =
+        equals(get(Role::Location, constant(DeviceLocation)), DeviceLocation);
+    return B.compute(Op::Select,
+                     {equals(get(Role::Kind, constant(0)), ManagedAllocation),
+                      Number(Allocator::ManagedPool),
+                      B.compute(Op::Select, {OnDevice, Number(Allocator::Pool),
+                                             Number(Allocator::HostPool)})});
+  }
+
+  Operand withElementSize(Operand Address, Role Is) const {
+    Address.Extent =
+        sizeOf(F.Context, F.Context.getBaseElementType(Args.pointeeOf(Is)));
+    return Address;
   }
 
   Operand side(Role Address, Role Host, Role Type, Role Offset) {
     if (!get(Type))
-      return B.add(get(Address, Operand::unknown()), get(Offset, constant(0)));
-    Operand IsHost = B.compute(Op::Eq, {get(Type), constant(HostMemoryType)});
-    return B.compute(Op::Select, {IsHost, get(Host), get(Address)});
+      return withElementSize(
+          B.add(get(Address, Operand::unknown()), get(Offset, constant(0))),
+          Address);
+    return B.compute(Op::Select, {equals(get(Type), HostMemoryType), get(Host),
+                                  get(Address)});
   }
 
   Operand copy() {
-    Operand Way = get(Role::Way, constant(static_cast<int64_t>(Row.Way)));
-    // A symbol is always on the device, even with `cudaMemcpyDefault`.
-    if (Way.isConstant() && Way.Value == int64_t(Direction::Inferred) &&
-        hasSymbol())
-      Way = constant(static_cast<int64_t>(Row.Way));
-    return emit(
+    bool HasRows = get(Role::ToPitch) || get(Role::FromPitch);
+    ir::Instruction Copy = named(
         Op::Copy,
         {side(Role::To, Role::ToHost, Role::ToType, Role::ToOffset),
          side(Role::From, Role::FromHost, Role::FromType, Role::FromOffset),
-         size(), Way, stream(), get(Role::ToDevice), get(Role::FromDevice)});
+         Args.size(), get(Role::Way, constant(static_cast<int64_t>(Row.Way))),
+         stream(), get(Role::ToDevice), get(Role::FromDevice),
+         HasRows ? Args.width() : Operand::none(), get(Role::ToPitch),
+         get(Role::FromPitch), get(Role::Order)});
+    if (mayHoldPointers(Args.pointeeOf(Role::To)))
+      Copy.Flags |= ir::Pointer;
+    B.emit(std::move(Copy));
+    return Operand::none();
   }
 
-  /// What an argument points to before any cast, or `void`.
-  QualType pointeeOf(Role Wanted) const {
-    std::optional<unsigned> Index = Row.argumentFor(Wanted);
-    if (!Index || *Index >= Site.Arguments.size())
-      return F.Context.VoidTy;
-    QualType Type = Site.Arguments[*Index]->IgnoreParenCasts()->getType();
-    return Type->isPointerType() ? Type->getPointeeType() : Type;
+  Operand enqueue() {
+    std::vector<Operand> Operands{stream(), get(Role::Kernel)};
+    llvm::append_range(Operands, Args.all(Role::Pointer));
+    if (std::optional<unsigned> First = Row.argumentFor(Role::Arguments))
+      for (auto [Written, Value] :
+           llvm::drop_begin(llvm::zip(Site.Arguments, Args.given()), *First))
+        Operands.push_back(kernelArgument(F, *Written, Value));
+    return emit(Op::Launch, std::move(Operands));
+  }
+
+  Operand callback() {
+    const auto *Signature =
+        Site.Callee.getParamDecl(*Row.argumentFor(Role::Kernel))
+            ->getType()
+            ->getPointeeType()
+            ->getAs<FunctionProtoType>();
+    std::vector<Operand> Operands(Signature ? Signature->getNumParams() : 1,
+                                  Operand::unknown());
+    Operands.back() = get(Role::Pointer);
+    emit(Op::BeginCallback, {stream()});
+    F.Calls.emitCall(get(Role::Kernel), std::move(Operands), F.Context.VoidTy,
+                     {});
+    return emit(Op::EndCallback);
   }
 
   Operand access() {
-    Operand Bytes = size(), Byte = get(Role::Value, constant(0));
+    Operand Bytes = Args.size(), Byte = get(Role::Value, constant(0));
     Operand Target = get(Role::To);
-    bool HoldsPointers = Target && mayHoldPointers(pointeeOf(Role::To));
-    if (HoldsPointers && get(Role::From)) {
-      B.emit(Op::Move, {Target, get(Role::From), Bytes});
+    bool HoldsPointers = Target && mayHoldPointers(Args.pointeeOf(Role::To));
+    uint16_t Space = Row.Flags & ir::AnySpace;
+    if (HoldsPointers && get(Role::From) && !Space) {
+      B.emit(named(Op::Move, {Target, get(Role::From), Bytes}));
       return Target;
     }
-    for (Operand Source : all(Role::From))
-      B.emit(Op::Access, {Source, Bytes}, ir::Reads);
-    uint16_t Flags = Row.Flags ? Row.Flags : uint16_t(ir::Writes);
+    auto Access = [&](Operand Address, uint16_t Flags) {
+      B.emit({.Code = Op::Access,
+              .Flags = uint16_t(Flags | Space),
+              .Name = F.Unit.string(Name),
+              .Operands = {Address, Bytes}});
+    };
+    for (Operand Source : Args.all(Role::From))
+      Access(Source, ir::Reads);
+    uint16_t Flags = Row.Flags & ir::Touches ? ir::Touches : ir::Writes;
     if (Row.Does == Effect::Fill && Byte.isConstant() && Byte.Value == 0)
       Flags |= ir::Zeroes;
     if (Target)
-      B.emit(Op::Access, {Target, Bytes},
-             Flags | (HoldsPointers ? ir::Pointer : 0));
+      Access(Target, Flags | (HoldsPointers ? ir::Pointer : 0));
     return Site.ResultType->isPointerType() ? Target : Operand::none();
   }
 
   Operand extreme() {
-    if (Given.size() != 2 || !Site.ResultType->isIntegerType())
+    SmallVector<Operand, 2> Values = Args.all(Role::Value);
+    if (Args.given().size() != 2 || !Site.ResultType->isIntegerType())
       return Operand::none();
-    Operand First = Bound[0].second, Second = Bound[1].second;
-    Operand Ascending = B.compute(Op::Lt, {First, Second});
+    Operand Ascending = B.compute(Op::Lt, {Values[0], Values[1]});
     if (Row.Does == Effect::Maximum)
-      std::swap(First, Second);
-    return B.compute(Op::Select, {Ascending, First, Second});
+      std::swap(Values[0], Values[1]);
+    return B.compute(Op::Select, {Ascending, Values[0], Values[1]});
   }
 
   FunctionLowering &F;
@@ -316,9 +342,8 @@ private:
   const ir::Api &Row;
   const CallSite &Site;
   StringRef Name;
-  SmallVector<Operand> Given;
-  SmallVector<std::pair<Role, Operand>> Bound;
-  int64_t OutSize = Builder::WordSize;
+  Operand Self;
+  ApiArguments Args;
 };
 
 } // namespace

@@ -43,6 +43,9 @@ bool Builder::isTerminated() const {
 void Builder::emit(ir::Instruction I) {
   if (isTerminated())
     place(label());
+  while (I.Code != Op::Call && I.Operands.size() > ir::fewestOperands(I.Code) &&
+         !I.Operands.back())
+    I.Operands.pop_back();
   // Arithmetic and jumps get no place, since no message refers to them.
   if (I.Code > Op::Field && I.Code < Op::Jump) {
     I.Where = Where;

@@ -36,6 +36,9 @@ public:
   void emit(Op Code, std::vector<Operand> Operands, uint16_t Flags = 0) {
     emit({.Code = Code, .Flags = Flags, .Operands = std::move(Operands)});
   }
+  void mark(ir::Mark What, Operand Subject = {}) {
+    emit({.Code = Op::Mark, .Marks = What, .Operands = {Subject}});
+  }
   /// Emits an instruction that has a result.
   Operand compute(ir::Instruction I);
   Operand compute(Op Code, std::vector<Operand> Operands, uint16_t Flags = 0) {

@@ -1,4 +1,5 @@
 add_library(xfer-lower STATIC
+  ApiArguments.cpp
   ApiCall.cpp
   Builder.cpp
   CallLowering.cpp
@@ -7,6 +8,7 @@ add_library(xfer-lower STATIC
   ExceptionLowering.cpp
   ExpressionLowering.cpp
   Inspection.cpp
+  Launches.cpp
   LibraryModel.cpp
   MemoryLowering.cpp
   ModelRegistry.cpp

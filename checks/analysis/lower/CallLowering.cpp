@@ -5,6 +5,7 @@
 #include "checks/analysis/lower/ApiCall.h"
 #include "checks/analysis/lower/Callbacks.h"
 #include "checks/analysis/lower/FunctionLowering.h"
+#include "checks/analysis/lower/NameGuesses.h"
 #include "checks/analysis/lower/Names.h"
 #include "checks/analysis/lower/Overloads.h"
 #include "checks/analysis/lower/Thunks.h"
@@ -120,7 +121,8 @@ Operand CallLowering::plainCall(const CallSite &Site, bool Virtually) {
       IsCuda && (Stream || ir::hasTrait(Site.Name, ir::Trait::Launches)))
     B.emit({.Code = Op::Launch,
             .Name = F.Unit.string(Site.Name),
-            .Operands = {Stream ? Operands[*Stream] : Operand::unknown()}});
+            .Operands = {Stream ? Operands[*Stream] : Operand::unknown(),
+                         Operand::none()}});
 
   // A library call that gets only numbers and literals changes nothing that is
   // tracked, so it is dropped, unless it gives memory of an unknown kind.
@@ -171,6 +173,9 @@ Modelled CallLowering::modelledCall(const CallSite &Site) {
   if (!Site.isConstruction())
     if (const ir::Api *Row = F.Unit.findApi(Site.Callee, Site.Name))
       return lowerApiCall(F, *Row, Site);
+  if (ir::Mark Purpose = guessPurpose(Site.Name);
+      Purpose != ir::Mark::None && F.Models.isLibrary(Site.Callee))
+    B.mark(Purpose);
   if (const auto *Conversion = dyn_cast<CXXConversionDecl>(&Site.Callee);
       Conversion && Conversion->getParent()->isLambda())
     return lambdaAddress(F, Site);
@@ -203,26 +208,6 @@ Modelled CallLowering::libraryCall(CallSite Site) {
     if (Modelled Result = Model->call(F, Site))
       return Result;
   return std::nullopt;
-}
-
-Operand CallLowering::launch(const CUDAKernelCallExpr &Launch) {
-  auto Here = F.at(Launch.getSourceRange());
-  constexpr unsigned StreamInConfig = 3;
-  const CallExpr &Config = *Launch.getConfig();
-  std::vector<Operand> Operands{
-      Config.getNumArgs() > StreamInConfig
-          ? F.Exprs.value(Config.getArg(StreamInConfig))
-          : constant(0)};
-  for (const Expr *E : Launch.arguments())
-    if (Operand Given = F.Exprs.evaluate(E);
-        E->isGLValue() || !E->getType()->isArithmeticType() ||
-        isAddress(E->getType()))
-      Operands.push_back(Given);
-  const FunctionDecl *Kernel = Launch.getDirectCallee();
-  B.emit({.Code = Op::Launch,
-          .Name = F.Unit.string(Kernel ? qualifiedName(*Kernel) : ""),
-          .Operands = std::move(Operands)});
-  return Operand::none();
 }
 
 Operand CallLowering::argument(const Expr *E) {

@@ -12,7 +12,6 @@ public:
   using LoweringPart::LoweringPart;
 
   Operand call(const clang::CallExpr &Call, Operand Into);
-  Operand launch(const clang::CUDAKernelCallExpr &Launch);
   /// Lowers the call by its API row or its library's model, if it has one.
   Modelled modelledCall(const CallSite &Site);
   /// Lowers the call to a call instruction.

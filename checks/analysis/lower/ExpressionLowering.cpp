@@ -3,6 +3,7 @@
 #include "checks/analysis/lower/ExpressionLowering.h"
 #include "checks/analysis/lower/Coroutines.h"
 #include "checks/analysis/lower/FunctionLowering.h"
+#include "checks/analysis/lower/Launches.h"
 #include "checks/analysis/lower/Thunks.h"
 
 using namespace clang;
@@ -102,8 +103,10 @@ Operand ExpressionLowering::lower(const Expr &E, Operand Into) {
     Operand Base = value(Subscript->getBase());
     return F.Memory.element(Base, value(Subscript->getIdx()), E.getType());
   }
-  if (const auto *Launch = dyn_cast<CUDAKernelCallExpr>(&E))
-    return F.Calls.launch(*Launch);
+  if (const auto *Launch = dyn_cast<CUDAKernelCallExpr>(&E)) {
+    lowerLaunch(F, *Launch);
+    return Operand::none();
+  }
   if (const auto *Call = dyn_cast<CallExpr>(&E))
     return F.Calls.call(*Call, Into);
   if (const auto *Choice = dyn_cast<AbstractConditionalOperator>(&E))

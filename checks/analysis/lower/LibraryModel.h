@@ -84,6 +84,10 @@ public:
   virtual Located unwrapReference(FunctionLowering &, Located Value) const {
     return Value;
   }
+  /// The stream on which a function that is given \p Object is meant to work.
+  virtual Modelled streamOf(FunctionLowering &, Located /*Object*/) const {
+    return std::nullopt;
+  }
   /// Whether this function throws on bad input, and not only when memory runs
   /// out or CUDA fails.
   virtual bool mayThrow(const clang::FunctionDecl &) const { return false; }

@@ -49,6 +49,20 @@ Behavior guessBehavior(StringRef Name, bool MayWrapCuda) {
   return May;
 }
 
+ir::Mark guessPurpose(StringRef Name) {
+  if (Name.ends_with("clock::now") || Name.ends_with("EventElapsedTime") ||
+      llvm::is_contained({"clock", "clock_gettime", "gettimeofday",
+                          "omp_get_wtime", "MPI_Wtime"},
+                         Name))
+    return ir::Mark::ReadsClock;
+  if (Name.ends_with("fstream::open") || Name.ends_with("fstream") ||
+      llvm::is_contained({"fopen", "fopen64", "open", "open64", "cv::imwrite",
+                          "H5Dwrite", "H5Fcreate"},
+                         Name))
+    return ir::Mark::UsesFile;
+  return ir::Mark::None;
+}
+
 bool mayRetainBuffer(StringRef Name) {
   constexpr llvm::StringLiteral Parts[] = {
       "free",   "alloc",  "delete", "register", "_ptr",  "thread", "setvbuf",

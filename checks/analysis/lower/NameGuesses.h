@@ -4,7 +4,7 @@
 #ifndef XFER_CHECKS_ANALYSIS_LOWER_NAMEGUESSES_H
 #define XFER_CHECKS_ANALYSIS_LOWER_NAMEGUESSES_H
 
-#include "checks/analysis/ir/Behavior.h"
+#include "checks/analysis/ir/Module.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -21,6 +21,9 @@ ir::Behavior guessBehavior(llvm::StringRef Name, bool MayWrapCuda);
 /// Whether a library function may keep, release or remap a buffer that it is
 /// given.
 bool mayRetainBuffer(llvm::StringRef Name);
+
+/// Whether a library function of this name reads a clock or opens a file.
+ir::Mark guessPurpose(llvm::StringRef Name);
 
 } // namespace xfer::lower
 

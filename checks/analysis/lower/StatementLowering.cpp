@@ -93,6 +93,26 @@ void StatementLowering::bindParameters(const FunctionDecl &Function) {
     F.Memory.store({Home, Type}, Passed);
     F.Exprs.bind(*Parameter, Home);
   }
+  if (!F.InLibrary)
+    markGivenStreams(Function);
+}
+
+void StatementLowering::markGivenStreams(const FunctionDecl &Function) {
+  for (auto [Parameter, Passed] :
+       llvm::zip_equal(Function.parameters(),
+                       llvm::drop_begin(F.Parameters, F.This ? 1 : 0))) {
+    QualType Type = Parameter->getType(), Object = Type.getNonReferenceType();
+    auto Here = F.at(Parameter->getSourceRange());
+    const LibraryModel *Model = F.Models.modelOf(Object);
+    // A reference that is not const may be there to receive a stream.
+    if (isStream(Type))
+      B.mark(ir::Mark::GivenStream, Passed);
+    else if (isStream(Object) && Object.isConstQualified())
+      B.mark(ir::Mark::GivenStream, B.load(Passed, ir::Pointer));
+    else if (Modelled Stream =
+                 Model ? Model->streamOf(F, {Passed, Object}) : std::nullopt)
+      B.mark(ir::Mark::GivenStream, *Stream);
+  }
 }
 
 void StatementLowering::initializeGlobal(const VarDecl &Variable) {

@@ -29,6 +29,7 @@ private:
   };
   struct LoopParts;
 
+  void markGivenStreams(const clang::FunctionDecl &Function);
   void bindParameters(const clang::FunctionDecl &Function);
   void body(const clang::FunctionDecl &Function);
   void plainStatement(const clang::Stmt &S);

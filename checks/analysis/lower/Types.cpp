@@ -60,6 +60,12 @@ bool isStream(QualType Type) {
          nameOf(Type->getPointeeType()->getAsRecordDecl()) == "CUstream_st";
 }
 
+bool isMemoryPool(QualType Type) {
+  return Type->isPointerType() &&
+         nameOf(Type->getPointeeType()->getAsRecordDecl()) ==
+             "CUmemPoolHandle_st";
+}
+
 std::optional<unsigned> streamParameter(const FunctionDecl &Function) {
   for (auto [Index, Parameter] : llvm::enumerate(Function.parameters()))
     if (isStream(Parameter->getType()))

@@ -45,6 +45,7 @@ inline bool mayHoldPointers(clang::QualType Type) {
 
 /// Whether it is `cudaStream_t` or `CUstream`.
 bool isStream(clang::QualType Type);
+bool isMemoryPool(clang::QualType Type);
 std::optional<unsigned> streamParameter(const clang::FunctionDecl &Function);
 
 /// The type that is template argument \p Index of \p Type, or a null type.

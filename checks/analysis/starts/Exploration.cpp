@@ -17,7 +17,7 @@ Exploration::Exploration(const LinkedProgram &Code, Runner &Starter)
 
 bool Exploration::isRelevant(EntityId Id) const {
   const Entity &Function = Code.Entities[Id];
-  return Function.Body && Function.isFunction() &&
+  return Function.Body && Function.isUsers() &&
          Code.Does[Id].may(Effect::Relevant);
 }
 
@@ -66,7 +66,7 @@ void Exploration::takeIn(const Start &Done) {
   for (const Cut &Call : Done.Known.Cuts) {
     EntityId Callee = Code.find(Call.Callee);
     Skipped.set(Callee);
-    if (Call.Why != CutReason::Irrelevant)
+    if (Call.Why != CutReason::Irrelevant && Code.Entities[Callee].isUsers())
       Taken[&Call] = request(Callee, &Call);
   }
 }
@@ -127,7 +127,7 @@ void Exploration::requestSetter(EntityId Id) {
       (Code.Does[Id].objectsOf(Use::Keeps) & Given))
     for (EntityId Caller : Code.Calls.callersOf(Id))
       requestSetter(Caller);
-  else if (Function.isFunction())
+  else if (Function.isUsers())
     request(Id);
 }
 

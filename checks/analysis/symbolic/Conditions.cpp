@@ -203,7 +203,8 @@ void Conditions::join(const Conditions &Other) {
 void Conditions::forgetSince(const Conditions &Earlier, uint32_t Time) {
   std::vector<Fact> Kept = Earlier.Facts;
   for (const Fact &F : Facts)
-    if (F.Shape->Birth > Time && Kept.size() < MostFacts)
+    if (F.Shape->Birth > Time && Kept.size() < MostFacts &&
+        !Earlier.find(F.Shape))
       Kept.push_back(F);
   Facts = std::move(Kept);
 }

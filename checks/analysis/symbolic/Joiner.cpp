@@ -53,6 +53,9 @@ Cell Joiner::cell(ObjectId Id, const Contents &L, const Contents &R, Cell C) {
   const Cell *OnLeft = sameBytes(L, C), *OnRight = sameBytes(R, C);
   if (OnLeft && OnRight && OnLeft->Content == OnRight->Content)
     return C;
+  // Where the loop was skipped, what it fills has no elements.
+  if (C.Family && !OnLeft && Is == Meeting::AfterLoop)
+    return C;
   // An element of an array of numbers is not worth a search.
   if (C.Fill || (!(OnLeft && OnRight) && !C.Offset->number() &&
                  !C.Content->has(IsPointer))) {
@@ -79,6 +82,19 @@ Contents Joiner::object(ObjectId Id) {
       for (const Cell &C : Side->Cells)
         if (C.Fill == Fills && (Side == &L || !sameBytes(L, C)))
           Joined.Cells.push_back(cell(Id, L, R, C));
+  // An element that was there before the loop keeps its value if that is
+  // skipped.
+  if (Is == Meeting::AfterLoop)
+    for (const Cell &Filled : R.Cells)
+      if (Filled.Family && !sameBytes(L, Filled))
+        for (const Cell &Old : L.Cells)
+          if (!Old.Family && !Old.Fill && Old.Content->has(IsPointer) &&
+              H.match(Filled.Offset, Old.Offset)) {
+            erase_if(Joined.Cells, [&](const Cell &C) {
+              return C.Offset == Old.Offset && !C.Fill;
+            });
+            Joined.Cells.push_back(cell(Id, L, R, Old));
+          }
   return Joined;
 }
 

@@ -9,9 +9,16 @@ namespace xfer::analysis {
 
 class Joiner {
 public:
+  enum class Meeting {
+    Branches,
+    /// The right path has run a loop, and the left one has skipped it.
+    AfterLoop,
+  };
+
   /// Both must stay as they are until `finish`.
-  Joiner(Heap &H, const Memory &Left, const Memory &Right)
-      : A(H.values()), H(H), Left(Left), Right(Right) {}
+  Joiner(Heap &H, const Memory &Left, const Memory &Right,
+         Meeting Is = Meeting::Branches)
+      : A(H.values()), H(H), Left(Left), Right(Right), Is(Is) {}
 
   /// A value that is \p L on the left path and \p R on the right one. One that
   /// is undefined takes the other's value.
@@ -36,6 +43,7 @@ private:
   Algebra &A;
   Heap &H;
   const Memory &Left, &Right;
+  Meeting Is;
   /// Holds on the left path and fails on the right one. Found when needed.
   Value Separator = nullptr;
 };

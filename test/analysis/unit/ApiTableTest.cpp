@@ -14,6 +14,10 @@ using namespace xfer::test;
 static bool isInVersion(StringRef Name, int Version) {
   if (Name.ends_with("BatchAsync"))
     return Version >= 12080;
+  if (Name.ends_with("MemGetDefaultMemPool") || Name.ends_with("MemGetMemPool"))
+    return Version >= 13000;
+  if (Name == "cuCtxRecordEvent" || Name == "cuCtxWaitEvent")
+    return Version >= 12050;
   if (Name.ends_with("BeginCaptureToGraph"))
     return Version >= 12030;
   if (Name.starts_with("cudaThread"))
@@ -110,9 +114,9 @@ TEST(ApiTable, KnowsWhatChangesOrResetsAContext) {
 }
 
 TEST(ApiTable, FallsBackOnTheNamingConvention) {
-  EXPECT_EQ(findApi("cudaGraphLaunch"), nullptr);
-  EXPECT_EQ(traitsOf("cudaGraphLaunch"), Trait::Launches | Trait::QueuesWork);
-  EXPECT_EQ(traitsOf("cudaGetLastError"), Trait::SetsUp);
+  EXPECT_EQ(findApi("cudaLaunchRocket"), nullptr);
+  EXPECT_EQ(traitsOf("cudaLaunchRocket"), Trait::Launches | Trait::QueuesWork);
+  EXPECT_EQ(traitsOf("cudaGetErrorString"), Trait::SetsUp);
   EXPECT_EQ(traitsOf("gpu::copyToSymbol"), Trait::ToSymbol);
   EXPECT_EQ(traitsOf("LaunchRocket"), Trait::None);
   EXPECT_EQ(spelling(familyOf("cudaGraphLaunch")), "runtime");

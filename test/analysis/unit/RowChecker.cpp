@@ -150,7 +150,26 @@ private:
     case Role::Other:
       return Type->isPointerType() && !Target.pointsToConst();
     case Role::Pointer:
-      return IsAddress;
+      return IsAddress || Row.Memory == Allocator::Physical;
+    case Role::ToPitch:
+    case Role::FromPitch:
+      return isNumber(Type) && Target.mentions({"pitch"}) &&
+             !Target.mentions(
+                 Target.Is == Role::ToPitch
+                     ? std::initializer_list<StringRef>{"src", "spitch"}
+                     : std::initializer_list<StringRef>{"dst", "dpitch"});
+    case Role::Order:
+      return tagOf(Type).contains_insensitive("SrcAccessOrder");
+    case Role::Location:
+      return tagOf(Type).contains_insensitive("MemLocationType");
+    case Role::Kind:
+      return tagOf(Type).contains_insensitive("MemAllocationType");
+    case Role::Pool:
+      return lower::isMemoryPool(Type);
+    case Role::Kernel:
+      return Type->isFunctionPointerType();
+    case Role::Arguments:
+      return isa<PackExpansionType>(Type);
     case Role::To:
     case Role::ToHost:
       return IsAddress && (!Target.pointsToConst() || Target.isSymbol() ||
@@ -182,13 +201,15 @@ private:
     case Role::Device:
       return Row.has(Trait::TakesContexts)
                  ? handleOf(Type) == "CUctx_st"
-                 : isNumber(Type) && Target.mentions({"dev"});
+                 : isNumber(Type) && (Target.mentions({"dev"}) ||
+                                      StringRef(Target.Name).ends_with("id"));
     case Role::Flags:
       return isNumber(Type) && Target.mentions({"flags"});
     case Role::Value:
       // An identity's value may have any type, but is never an alignment.
-      return Row.Does == Effect::Identity ? !Target.mentions({"align", "size"})
-                                          : Type->isArithmeticType();
+      return Row.Does == Effect::Identity
+                 ? !Target.mentions({"align", "size"})
+                 : Type->isArithmeticType() || Type->isEnumeralType();
     case Role::Array:
       return isArray(Type);
     }
@@ -207,10 +228,16 @@ private:
         lower::isStream(Type) != (Row.Memory == Allocator::Stream) ||
         (handleOf(Type) == "CUevent_st") != (Row.Memory == Allocator::Event))
       return false;
-    bool MayBeOnDevice = is_contained(
-        {Allocator::Device, Allocator::Managed, Allocator::Pool}, Row.Memory);
-    if (isDevicePointer(Type) || isArray(Type) ||
-        tagOf(Type) == "cudaPitchedPtr")
+    if (isArray(Type) || Row.Memory == Allocator::Array)
+      return isArray(Type) && Row.Memory == Allocator::Array;
+    if (Row.Memory == Allocator::MipmappedArray)
+      return handleOf(Type).contains_insensitive("MipmappedArray");
+    if (Row.Memory == Allocator::Physical)
+      return isNumber(Type);
+    bool MayBeOnDevice = is_contained({Allocator::Device, Allocator::Managed,
+                                       Allocator::Pool, Allocator::Imported},
+                                      Row.Memory);
+    if (isDevicePointer(Type) || tagOf(Type) == "cudaPitchedPtr")
       return MayBeOnDevice;
     return Type->isPointerType() &&
            !(MayBeOnDevice && ir::familyOf(Name) == ir::ApiFamily::Driver);
@@ -290,18 +317,18 @@ private:
           llvm::any_of(Roles,
                        [](auto &R) { return handleOf(R.Type) == "CUctx_st"; }),
           "TakesContexts");
-    Check(Trait::Launches,
-          llvm::any_of(
-              Function.parameters(),
-              [](auto *P) { return P->getName().starts_with("sharedMem"); }),
+    Check(Trait::Launches, Name.contains("Launch") || Name.contains("Callback"),
           "Launches");
     Check(Trait::ReturnsErrno,
           get(Role::Out) && isNumber(Function.getReturnType()), "ReturnsErrno");
     Check(Trait::QueuesWork,
-          IsAsync || Name.contains("Launch") || Name.contains("Memset"),
+          IsAsync || Row.has(Trait::Launches) || Name.contains("Memset"),
           "QueuesWork");
     // Only a form that takes a stream can leave a copy or a release to it.
-    if (Row.Does == Effect::Copy || (IsCuda && Row.Does == Effect::Release))
+    if ((Row.Does == Effect::Copy && !(Row.Flags & ir::Deferred)) ||
+        (IsCuda && Row.Does == Effect::Release &&
+         Row.Memory != Allocator::Physical &&
+         Row.Memory != Allocator::Imported))
       Check(Trait::Blocks, !TakesStream, "Blocks");
     expect((Row.Does == Effect::Wait) == Name.ends_with("Synchronize"),
            "only the functions named Synchronize are waits");

@@ -61,6 +61,10 @@ public:
     return Operand::none();
   }
 
+  Modelled streamOf(FunctionLowering &F, Located Object) const override {
+    return F.B.load(Object.Address, ir::Pointer);
+  }
+
   void create(FunctionLowering &F, Located Object) const override {
     F.B.store(Object.Address,
               ownsStream(Object.Type) ? newStream(F, constant(0)) : constant(0),
