@@ -1,0 +1,1 @@
+"""Runs CUDA programs on a CPU model, to judge the warnings and the fixes of xfer-tidy."""

@@ -1,0 +1,1 @@
+"""Builds, runs and lints programs, and compares what they do with what the linter says."""
