@@ -1,0 +1,1 @@
+"""Writes random CUDA programs, correct and faulty, that can be run."""
