@@ -31,3 +31,13 @@ target_link_libraries(oracle-model PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # symbols once spares each forked run that work.
 target_link_options(oracle-model PRIVATE
   LINKER:-z,now LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/model/exports.list)
+
+configure_file(oracle.sh.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/oracle @ONLY)
+
+add_test(NAME oracle-unit
+  COMMAND Python3::Interpreter -B -m unittest oracle.tests.test_model oracle.tests.test_harness
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/test)
+set_tests_properties(oracle-unit PROPERTIES ENVIRONMENT
+  "ORACLE_BUILD=${PROJECT_BINARY_DIR};ORACLE_CLANG=${XFER_ORACLE_CLANG};ORACLE_CUDA_INCLUDE=${cuda_include}")
+
+add_test(NAME oracle-warnings COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/oracle warnings 0-39)
