@@ -20,6 +20,7 @@ target_link_libraries(api-table-tests PRIVATE xfer-lower GTest::gtest_main)
 target_compile_options(api-table-tests PRIVATE -O0)
 target_compile_definitions(api-table-tests PRIVATE
   XFER_TOOLKITS="${toolkits}"
+  XFER_ROWLESS="${CMAKE_CURRENT_SOURCE_DIR}/unit/rowless.txt"
   XFER_CLANG_RESOURCE_DIR="${XFER_CLANG_RESOURCE_DIR}"
   XFER_DIALECT="${PROJECT_SOURCE_DIR}/driver/parse/nvcc-dialect.cuh")
 add_test(NAME api-table COMMAND api-table-tests)

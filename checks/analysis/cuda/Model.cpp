@@ -261,7 +261,7 @@ void Model::copy(const ir::Instruction &I, ArrayRef<Value> Operands) {
     Record.Bytes.AtMost = std::min(*Most, Record.Bytes.AtMost.value_or(*Most));
   Record.OntoItself = E.To.Pointer == E.From.Pointer && E.To.At.isKnown();
   Record.Async = I.has(ir::Async);
-  Record.Captured = Streams.isCapturing();
+  Record.Captured = Streams.isCapturing() || I.has(ir::Deferred);
   Record.Legacy = E.Stream == A.Zero;
   relateDevices(E, Operands[ir::CopyToDevice], Operands[ir::CopyFromDevice]);
   findRecurrences(E);

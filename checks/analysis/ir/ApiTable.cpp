@@ -16,7 +16,7 @@ constexpr StringLiteral RoleNames[] = {
     "from-offset", "to-pitch",  "from-pitch", "way",         "order",
     "location",    "kind",      "pool",       "kernel",      "arguments",
     "stream",      "event",     "to-device",  "from-device", "device",
-    "flags",       "value",     "array",      "other"};
+    "flags",       "value",     "array",      "escapes",     "other"};
 static_assert(std::size(RoleNames) == static_cast<size_t>(Role::Other) + 1);
 
 std::optional<unsigned> Api::argumentFor(Role Wanted) const {

@@ -23,7 +23,7 @@ enum class ApiFamily : uint8_t {
 
 /// What a call is lowered to.
 enum class Effect : uint8_t {
-  /// Nothing that the analysis tracks, whatever the arguments are.
+  /// Nothing that the analysis tracks, beyond what the roles say.
   Nothing,
   Allocate,
   Reallocate,
@@ -42,7 +42,7 @@ enum class Effect : uint8_t {
   Copy,
   /// Fills device memory, as `cudaMemset` does.
   Set,
-  /// Queues other work.
+  /// Queues other work; with no stream, on one that is not known.
   Enqueue,
   /// Queues a call of `kernel` on the host, with `pointer` as its last
   /// argument.
@@ -50,9 +50,12 @@ enum class Effect : uint8_t {
   /// Sets or gets the stream of a library's handle.
   SetStream,
   GetStream,
+  /// For an event, a stream or the device; or with `pointer`, for the streams
+  /// of that context, which are not known.
   Wait,
   Query,
   RecordEvent,
+  /// With no event, it may wait for any work.
   AwaitEvent,
   BeginCapture,
   EndCapture,
@@ -162,6 +165,8 @@ enum class Role : uint8_t {
   Value,
   /// If it is not null, the sizes count its elements and not bytes.
   Array,
+  /// CUDA may read, write and keep all that it reaches.
+  Escapes,
   /// Receives a value that the analysis does not track.
   Other,
 };

@@ -45,6 +45,8 @@ public:
       return Result;
     for (Operand Unmodelled : Args.all(Role::Other))
       F.Calls.handToLibrary({Unmodelled, F.Context.VoidPtrTy});
+    for (Operand Escaping : Args.all(Role::Escapes))
+      F.Calls.handToLibrary({Escaping, F.Context.VoidTy});
     if (Operand Out = get(Role::Out))
       B.emit(Op::Store,
              {Out, constant(Args.outSize()),
@@ -148,13 +150,15 @@ private:
     case Effect::GetStream:
       return B.load(Pointer, ir::Pointer);
     case Effect::Wait:
-      return emit(Op::Wait, {get(Role::Event, get(Role::Stream))});
+      return emit(Op::Wait, {Pointer ? Operand::unknown()
+                                     : get(Role::Event, get(Role::Stream))});
     case Effect::Query:
       return B.compute(named(Op::Query, {get(Role::Event, stream())}));
     case Effect::RecordEvent:
       return emit(Op::Record, {get(Role::Event), get(Role::Stream)});
     case Effect::AwaitEvent:
-      return emit(Op::Await, {get(Role::Stream), get(Role::Event)});
+      return emit(Op::Await,
+                  {get(Role::Stream), get(Role::Event, Operand::unknown())});
     case Effect::BeginCapture:
       return emit(Op::BeginCapture, {stream(), get(Role::Value)});
     case Effect::EndCapture:
@@ -278,7 +282,8 @@ private:
   }
 
   Operand enqueue() {
-    std::vector<Operand> Operands{stream(), get(Role::Kernel)};
+    std::vector<Operand> Operands{get(Role::Stream, Operand::unknown()),
+                                  get(Role::Kernel)};
     llvm::append_range(Operands, Args.all(Role::Pointer));
     if (std::optional<unsigned> First = Row.argumentFor(Role::Arguments))
       for (auto [Written, Value] :

@@ -1,7 +1,13 @@
-// Every row of the API table, against the headers of each toolkit at hand.
+// The API table against the headers of each toolkit at hand: every row fits,
+// and none is missing.
 
 #include "checks/analysis/ir/ApiTable.h"
+#include "checks/analysis/lower/Types.h"
 #include "test/analysis/unit/RowChecker.h"
+#include "clang/AST/Attr.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/LineIterator.h"
 #include <gtest/gtest.h>
 #include <set>
 
@@ -10,29 +16,64 @@ using namespace xfer;
 using namespace xfer::ir;
 using namespace xfer::test;
 
-/// Whether the toolkit's version has the function.
+/// The newest toolkit whose functions are all in the table or in its list.
+constexpr int NewestKnownVersion = 13020;
+
+/// Whether a toolkit of this version is sure to have the function.
 static bool isInVersion(StringRef Name, int Version) {
-  if (Name.ends_with("BatchAsync"))
-    return Version >= 12080;
-  if (Name.ends_with("MemGetDefaultMemPool") || Name.ends_with("MemGetMemPool"))
-    return Version >= 13000;
-  if (Name == "cuCtxRecordEvent" || Name == "cuCtxWaitEvent")
-    return Version >= 12050;
-  if (Name.ends_with("BeginCaptureToGraph"))
-    return Version >= 12030;
-  if (Name.starts_with("cudaThread"))
-    return Version < 13000;
-  return true;
+  constexpr std::pair<const char *, int> Since[] = {
+      {"WithAttributesAsync", 13020},
+      {"CaptureToCig", 13020},
+      {"ExecutionCtx", 13020},
+      {"StreamGetDevResource", 13020},
+      {"MemGetDefaultMemPool", 13000},
+      {"MemGetMemPool", 13000},
+      {"MemDiscard", 13000},
+      {"MemPrefetchBatch", 13000},
+      {"MemBatchDecompress", 13000},
+      {"StreamGetDevice", 13000},
+      {"GreenCtxStreamCreate", 13000},
+      {"BatchAsync", 12080},
+      {"cuCtxRecordEvent", 12050},
+      {"cuCtxWaitEvent", 12050},
+      {"GreenCtx", 12040},
+      {"Multicast", 12040},
+      {"BeginCaptureToGraph", 12030}};
+  for (auto [Part, First] : Since)
+    if (Name.contains(Part))
+      return Version >= First;
+  return Version < 13000 || (!Name.starts_with("cudaThread") &&
+                             Name != "cudaLaunchCooperativeKernelMultiDevice");
 }
 
 /// Whether the function's library comes apart from CUDA and is missing.
 static bool isNotInstalled(StringRef Name, const Headers &Toolkit) {
-  if (Name.starts_with("cublas"))
-    return Toolkit.find("cublasCreate").empty();
+  for (StringRef Library :
+       {"cublas", "cudnn", "cufft", "cusolverDn", "cusolverSp", "cusparse"})
+    if (Name.starts_with(Library))
+      return Toolkit.find(Library.str() + "Create").empty();
   if (Name == "mbind")
     return Toolkit.find("get_mempolicy").empty();
   // test/lowering/libraries.cu runs RMM's rows on a stand-in header.
   return Name.starts_with("rmm::");
+}
+
+/// Whether the host can call it, and it gives a status. That leaves out device
+/// code, and arithmetic such as `cuCadd`.
+static bool isHostCall(const clang::FunctionDecl *Function) {
+  return Function->getReturnType()->isEnumeralType() &&
+         (Function->hasAttr<clang::CUDAHostAttr>() ||
+          !Function->hasAttr<clang::CUDADeviceAttr>());
+}
+
+/// The functions that are known to need no row.
+static llvm::StringSet<> readRowless() {
+  auto File = llvm::cantFail(
+      llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(XFER_ROWLESS)));
+  llvm::SmallVector<StringRef> Names;
+  for (llvm::line_iterator Line(*File, true, '#'); !Line.is_at_end(); ++Line)
+    llvm::SplitString(*Line, Names);
+  return {llvm::from_range, Names};
 }
 
 TEST(ApiTable, EachRowFitsTheHeaders) {
@@ -40,12 +81,11 @@ TEST(ApiTable, EachRowFitsTheHeaders) {
   for (const Headers &Toolkit : Headers::all()) {
     SCOPED_TRACE("CUDA " + std::to_string(Toolkit.version()));
     ASSERT_FALSE(Toolkit.hasErrors());
-    for (const auto &[Name, Row] : apiTable()) {
-      if (!isInVersion(Name, Toolkit.version()))
-        EXPECT_TRUE(Toolkit.find(Name).empty()) << Name.str();
-      else if (!isNotInstalled(Name, Toolkit))
+    for (const auto &[Name, Row] : apiTable())
+      if (!Toolkit.find(Name).empty() ||
+          (isInVersion(Name, Toolkit.version()) &&
+           !isNotInstalled(Name, Toolkit)))
         EXPECT_EQ(problemsOf(Name, Row, Toolkit), "");
-    }
   }
 }
 
@@ -53,10 +93,36 @@ TEST(ApiTable, EachCudaRowIsInSomeToolkit) {
   if (!std::getenv("XFER_SKIP_NOTHING"))
     GTEST_SKIP() << "it needs CUDA 12 and 13, which .ci/run sets up";
   for (StringRef Name : apiTable().keys())
-    if (Name.starts_with("cu"))
+    if ((isCudaApi(Name) || Name.starts_with("cublas")) &&
+        (isInVersion(Name, 12040) || isInVersion(Name, 13000)))
       EXPECT_TRUE(llvm::any_of(Headers::all(), [&](const Headers &Toolkit) {
         return !Toolkit.find(Name).empty();
       })) << Name.str();
+}
+
+TEST(ApiTable, EachCudaFunctionHasARowOrNeedsNone) {
+  llvm::StringSet<> Rowless = readRowless();
+  ASSERT_FALSE(Headers::all().empty());
+  for (const Headers &Toolkit : Headers::all()) {
+    // A new release of CUDA fails the project's CI, and not a user's build.
+    if (Toolkit.version() > NewestKnownVersion &&
+        !std::getenv("XFER_SKIP_NOTHING"))
+      continue;
+    SCOPED_TRACE("CUDA " + std::to_string(Toolkit.version()));
+    for (StringRef Name : Toolkit.names())
+      if (isCudaApi(Name) && llvm::any_of(Toolkit.find(Name), isHostCall))
+        EXPECT_NE(findApi(Name) != nullptr, Rowless.contains(Name))
+            << Name.str() << " belongs in one of Apis.def and " XFER_ROWLESS;
+  }
+}
+
+/// Without a row, the lowering takes such a call for work on its stream.
+TEST(ApiTable, EachCudaFunctionThatTakesAStreamHasARow) {
+  llvm::StringSet<> Rowless = readRowless();
+  for (const Headers &Toolkit : Headers::all())
+    for (StringRef Name : Rowless.keys())
+      for (const clang::FunctionDecl *Function : Toolkit.find(Name))
+        EXPECT_FALSE(lower::streamParameter(*Function)) << Name.str();
 }
 
 TEST(ApiTable, AWrongRowIsCaught) {
@@ -85,6 +151,9 @@ TEST(ApiTable, AWrongRowIsCaught) {
       {"cudaMallocHost", [](Api &R) { R.ReleasedBy = "cudaFree"; }},
       {"cudaMallocArray", [](Api &R) { R.ReleasedBy = "cudaFree"; }},
       {"cuMemAlloc", [](Api &R) { R.ReleasedBy = "cudaFree"; }},
+      {"cudaGraphAddMemcpyNode1D", [](Api &R) { R.Flags = 0; }},
+      {"cuStreamWaitValue32", [](Api &R) { R.Bindings[0].Argument = 2; }},
+      {"cudaMalloc", [](Api &R) { R.Memory = Allocator::Handle; }},
       {"aligned_alloc", [](Api &R) { R.Bindings[0].Argument = 0; }}};
   ASSERT_FALSE(Headers::all().empty());
   const Headers &Toolkit = Headers::all().front();
@@ -109,7 +178,7 @@ TEST(ApiTable, KnowsWhatChangesOrResetsAContext) {
                               "cudaDeviceReset", "cudaThreadExit"};
   EXPECT_EQ(With(Trait::ResetsContext), Names);
   Names.insert({"cuCtxCreate", "cuCtxPopCurrent", "cuCtxPushCurrent",
-                "cuCtxSetCurrent", "cudaSetDevice"});
+                "cuCtxSetCurrent", "cudaSetDevice", "cudaSetValidDevices"});
   EXPECT_EQ(With(Trait::ChangesDevice), Names);
 }
 

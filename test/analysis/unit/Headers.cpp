@@ -18,6 +18,19 @@ constexpr llvm::StringLiteral Source = R"(
 #if __has_include(<cublas_v2.h>)
 #include <cublas_v2.h>
 #endif
+#if __has_include(<cudnn.h>)
+#include <cudnn.h>
+#endif
+#if __has_include(<cufft.h>)
+#include <cufft.h>
+#endif
+#if __has_include(<cusparse.h>)
+#include <cusparse.h>
+#endif
+#if __has_include(<cusolverDn.h>)
+#include <cusolverDn.h>
+#include <cusolverSp.h>
+#endif
 #if __has_include(<numaif.h>)
 #include <numaif.h>
 #endif

@@ -19,6 +19,8 @@ public:
 
   /// Every declaration of the function: its overloads, and its versions.
   llvm::ArrayRef<const clang::FunctionDecl *> find(llvm::StringRef Name) const;
+  /// The names of all functions.
+  auto names() const { return Functions.keys(); }
   /// `CUDA_VERSION`, as in 12040.
   int version() const { return Version; }
   bool hasErrors() const { return AST->getDiagnostics().hasErrorOccurred(); }

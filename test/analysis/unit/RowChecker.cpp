@@ -32,6 +32,12 @@ static bool isDevicePointer(QualType Type) {
   return lower::isAddress(Type) && Type->isIntegerType();
 }
 
+/// cuFFT numbers its plans.
+static bool isPlan(QualType Type) {
+  const auto *Alias = Type->getAs<TypedefType>();
+  return Alias && Alias->getDecl()->getName() == "cufftHandle";
+}
+
 static bool isNumber(QualType Type) {
   return Type->isIntegerType() && !Type->isEnumeralType() &&
          !isDevicePointer(Type);
@@ -150,7 +156,9 @@ private:
     case Role::Other:
       return Type->isPointerType() && !Target.pointsToConst();
     case Role::Pointer:
-      return IsAddress || Row.Memory == Allocator::Physical;
+      return IsAddress || Row.Memory == Allocator::Physical || isPlan(Type);
+    case Role::Escapes:
+      return IsAddress;
     case Role::ToPitch:
     case Role::FromPitch:
       return isNumber(Type) && Target.mentions({"pitch"}) &&
@@ -167,7 +175,8 @@ private:
     case Role::Pool:
       return lower::isMemoryPool(Type);
     case Role::Kernel:
-      return Type->isFunctionPointerType();
+      return Type->isFunctionPointerType() ||
+             (Row.Does == Effect::Enqueue && handleOf(Type) == "CUkern_st");
     case Role::Arguments:
       return isa<PackExpansionType>(Type);
     case Role::To:
@@ -234,6 +243,9 @@ private:
       return handleOf(Type).contains_insensitive("MipmappedArray");
     if (Row.Memory == Allocator::Physical)
       return isNumber(Type);
+    if (isPlan(Type) || Row.Memory == Allocator::Handle)
+      return Row.Memory == Allocator::Handle &&
+             (isPlan(Type) || handleOf(Type).ends_with("Context"));
     bool MayBeOnDevice = is_contained({Allocator::Device, Allocator::Managed,
                                        Allocator::Pool, Allocator::Imported},
                                       Row.Memory);
@@ -322,7 +334,8 @@ private:
     Check(Trait::ReturnsErrno,
           get(Role::Out) && isNumber(Function.getReturnType()), "ReturnsErrno");
     Check(Trait::QueuesWork,
-          IsAsync || Row.has(Trait::Launches) || Name.contains("Memset"),
+          IsAsync || Row.has(Trait::Launches) || Name.contains("Memset") ||
+              (TakesStream && Row.Does == Effect::Enqueue),
           "QueuesWork");
     // Only a form that takes a stream can leave a copy or a release to it.
     if ((Row.Does == Effect::Copy && !(Row.Flags & ir::Deferred)) ||
@@ -351,6 +364,8 @@ private:
         llvm::count_if(Roles, [](auto &R) { return R.Is == Role::Size; });
     expect((Sizes > 1) == bool(Row.Flags & ir::Strided),
            "a copy is strided if it has several sizes");
+    expect(bool(Row.Flags & ir::Deferred) == Name.contains("Graph"),
+           "only a graph's copies are deferred");
     expect(bool(Row.Flags & ir::Async) == Row.has(Trait::Async),
            "the instruction and the traits disagree on Async");
     for (const ParmVarDecl *Parameter : Function.parameters())
