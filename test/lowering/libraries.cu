@@ -47,11 +47,11 @@ void streams(rmm::cuda_stream &stream, rmm::cuda_stream_view &view) {
 
 // One library's container takes another's allocator.
 // CHECK-LABEL: function mixed(
-// CHECK: allocate.pool.writes 32, none "std::vector"
+// CHECK: allocate.pool.writes 32 "std::vector"
 void mixed() { std::vector<int, rmm::mr::thrust_allocator<int>> v(8); }
 
 // CHECK-LABEL: function scratch(
-// CHECK: allocate.device.writes 32, none "thrust::device_vector"
+// CHECK: allocate.device.writes 32 "thrust::device_vector"
 // CHECK: [[S:%[0-9]+]] = allocate.device.scratch ?, none "thrust::sort"
 // CHECK: release.device.scratch [[S]] "thrust::sort"
 void scratch() {
