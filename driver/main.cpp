@@ -7,6 +7,7 @@
 #include "driver/config/CheckFilter.h"
 #include "driver/config/ConfigFormat.h"
 #include "driver/fix/Fixes.h"
+#include "driver/io/Writing.h"
 #include "driver/lsp/Server.h"
 #include "driver/report/Forges.h"
 #include "driver/report/Json.h"
@@ -128,21 +129,13 @@ static void printReport(Options::Format Format, Session &Run,
 
 static Error writeReport(const Options &Opts, Session &Run,
                          const Report &Result) {
-  if (Opts.ReportFile.empty() || Opts.ReportFile == "-") {
-    printReport(Opts.Output, Run, Result, outs());
-    return Error::success();
-  }
-  std::error_code Failure;
-  if (raw_fd_ostream File(Opts.ReportFile, Failure); !Failure) {
-    setUpColour(File, Opts.UseColor);
-    printReport(Opts.Output, Run, Result, File);
-    File.close();
-    Failure = File.error();
-    File.clear_error();
-  }
-  if (Failure)
-    return createStringError("cannot write the report to '" + Opts.ReportFile +
-                             "': " + Failure.message());
+  std::string Path = Opts.ReportFile.empty() ? "-" : Opts.ReportFile;
+  if (Error Failure = writeFile(Path, [&](raw_ostream &Out) {
+        setUpColour(Out, Opts.UseColor);
+        printReport(Opts.Output, Run, Result, Out);
+      }))
+    return createStringError("cannot write the report to '" + Path +
+                             "': " + toString(std::move(Failure)));
   return Error::success();
 }
 
@@ -288,6 +281,7 @@ static Expected<ExitStatus> run(ArrayRef<const char *> Words) {
 
 int main(int Argc, const char **Argv) {
   enlargeStack();
+  surviveFileSizeLimit();
   setUpColour(errs(), std::nullopt);
   Expected<ExitStatus> Status = run(ArrayRef(Argv, Argc).drop_front());
   outs().flush();
@@ -295,8 +289,10 @@ int main(int Argc, const char **Argv) {
     Status = createStringError("cannot write the report: " +
                                outs().error().message());
   outs().clear_error();
-  if (Status)
-    return *Status;
-  printError(toString(Status.takeError()), errs());
-  return Untrusted;
+  ExitStatus Result = Untrusted;
+  if (Error Failure = std::move(Status).moveInto(Result))
+    printError(toString(std::move(Failure)), errs());
+  // There is nowhere to report this, and LLVM would exit with 1 for it.
+  errs().clear_error();
+  return Result;
 }

@@ -7,6 +7,7 @@
 #include "runtime-verify/report/Report.h"
 #include "runtime-verify/run/Bench.h"
 #include <cstdio>
+#include <cstring>
 
 using namespace xfer;
 
@@ -164,7 +165,9 @@ static int writeReports(Report &R, const Invocation &Options) {
     Write(Options.Output, renderJson(R));
   std::string Text = Options.Format == "json" ? renderJson(R) : renderText(R);
   if (std::fputs(Text.c_str(), stdout) < 0 || std::fflush(stdout) != 0)
-    R.Problems.emplace_back("cannot write the report to standard output");
+    R.Problems.push_back(
+        std::string("cannot write the report to standard output: ") +
+        std::strerror(errno));
 
   for (const std::string &Problem : R.Problems)
     printError(Problem);

@@ -1,6 +1,7 @@
 // The command line of runtime-verify.
 
 #include "runtime-verify/Commands.h"
+#include "runtime-verify/io/Files.h"
 #include <CLI/CLI.hpp>
 
 using namespace xfer;
@@ -134,6 +135,7 @@ static int run(int Argc, char **Argv) {
 }
 
 int main(int Argc, char **Argv) {
+  surviveFileSizeLimit();
   try {
     return run(Argc, Argv);
   } catch (const std::exception &Failure) {

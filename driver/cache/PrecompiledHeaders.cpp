@@ -13,6 +13,9 @@ using namespace llvm;
 
 namespace xfer::driver {
 
+/// More than Thrust takes. Building a header that cannot be kept is time lost.
+constexpr uint64_t LargeImageBytes = 64 << 20;
+
 /// Headers that parse quickly. Precompiling them would only keep files from
 /// sharing one precompiled header.
 static bool isCheap(StringRef Name, Language Lang) {
@@ -231,7 +234,7 @@ std::optional<Candidate> HeaderSource::fetch(const Command &Job,
   std::string Key = digest(encodeKey(build::ParserDigest, clangIdentity(),
                                      clangArguments(Job), Headers));
   std::optional<Candidate> Found = load(Key, Headers);
-  if (!Found && MayBuild)
+  if (!Found && MayBuild && Cache.hasRoomFor(LargeImageBytes))
     Cache.exclusively(Key, [&] {
       // Another process may have built it in the meantime.
       Found = load(Key, Headers);

@@ -6,6 +6,7 @@
 #include "llvm/Support/raw_ostream.h"
 #include "llvm/Support/xxhash.h"
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -83,6 +84,13 @@ std::string Store::add(StringRef Bytes) const {
   std::string Key = digest(Bytes);
   put(Key, Bytes);
   return Key;
+}
+
+bool Store::hasRoomFor(uint64_t Bytes) const {
+  rlimit Limit = {};
+  ErrorOr<sys::fs::space_info> Disk = sys::fs::disk_space(Directory);
+  return getrlimit(RLIMIT_FSIZE, &Limit) == 0 && Bytes <= Limit.rlim_cur &&
+         Disk && Bytes <= Disk->available;
 }
 
 void Store::exclusively(StringRef Key, function_ref<void()> Work) const {

@@ -46,6 +46,9 @@ public:
     put(Key, encode(Value));
   }
 
+  /// Whether the disk, and the limit on the size of files, allow such an entry.
+  bool hasRoomFor(uint64_t Bytes) const;
+
   /// Runs \p Work while no other process does so for \p Key.
   void exclusively(llvm::StringRef Key, llvm::function_ref<void()> Work) const;
 

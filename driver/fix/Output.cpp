@@ -3,9 +3,9 @@
 
 #include "driver/fix/Output.h"
 #include "driver/fix/Diff.h"
+#include "driver/io/Writing.h"
 #include "driver/report/Text.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/VirtualFileSystem.h"
 #include "llvm/Support/YAMLParser.h"
 
@@ -29,47 +29,15 @@ Error FixOptions::validate(bool PrintsReport) const {
 }
 
 Expected<bool> replaceFile(StringRef Path, const ChangedFile &Change) {
-  sys::fs::file_status Old;
-  if (std::error_code Failure = sys::fs::status(Path, Old))
-    return errorCodeToError(Failure);
-  // A rename would get around the protection.
-  if (!(Old.permissions() & sys::fs::all_write) || !sys::fs::can_write(Path))
-    return createStringError("it is read-only");
-
-  // TempFile would take a `%` in the name of the directory for a wildcard.
-  SmallString<256> Draft;
-  int File = -1;
-  std::error_code Failure = std::make_error_code(std::errc::file_exists);
-  for (unsigned Try = 0; Failure == std::errc::file_exists; ++Try) {
-    Draft = sys::path::parent_path(Path);
-    sys::path::append(Draft, ".xfer-tidy-" + Twine(Try) + ".tmp");
-    Failure = sys::fs::openFileForWrite(Draft, File, sys::fs::CD_CreateNew,
-                                        sys::fs::OF_None, sys::fs::owner_write);
-  }
-  if (Failure)
-    return errorCodeToError(Failure);
-  FileRemover Cleanup(Draft);
-
-  raw_fd_ostream Out(File, /*shouldClose=*/true);
-  Out << Change.After;
-  Out.flush();
-  // Only root can give a file away; anyone else comes to own it.
-  std::ignore =
-      sys::fs::changeFileOwnership(File, Old.getUser(), Old.getGroup());
-  Failure = sys::fs::setPermissions(File, Old.permissions());
-  Out.close();
-  if (Out.has_error())
-    Failure = Out.error();
-  Out.clear_error();
-  if (Failure)
-    return errorCodeToError(Failure);
-
+  Expected<Draft> Fixed =
+      Draft::write(Path, [&](raw_ostream &Out) { Out << Change.After; });
+  if (!Fixed)
+    return Fixed.takeError();
   if (expectedToOptional(readText(*vfs::getRealFileSystem(), Path)) !=
       Change.Before)
     return false;
-  if (std::error_code Refusal = sys::fs::rename(Draft, Path))
-    return errorCodeToError(Refusal);
-  Cleanup.releaseFile();
+  if (Error Failure = Fixed->commit())
+    return Failure;
   return true;
 }
 
@@ -164,12 +132,12 @@ Error outputFixes(const Report &Found, Session &Run, const FixOptions &Opts,
   if (!Plan)
     return Plan.takeError();
   if (!Opts.ExportFile.empty())
-    if (Error Failure = writeToOutput(Opts.ExportFile, [&](raw_ostream &Out) {
+    if (Error Failure = writeFile(Opts.ExportFile, [&](raw_ostream &Out) {
           printReplacements(Found, Plan->FirstRound, Run.texts(), Out);
-          return Error::success();
         }))
-      return createStringError("cannot export the fixes to " +
-                               toString(std::move(Failure)));
+      return createStringError("cannot export the fixes to '" +
+                               Opts.ExportFile +
+                               "': " + toString(std::move(Failure)));
 
   bool Writes = Opts.Apply && !Opts.ShowDiff;
   if (Opts.ShowDiff)

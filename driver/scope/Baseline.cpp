@@ -1,6 +1,7 @@
 // Reads and writes baselines, in the format of docs/adoption.md.
 
 #include "driver/scope/Baseline.h"
+#include "driver/io/Writing.h"
 #include "driver/report/Text.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -78,12 +79,11 @@ Error writeBaseline(const Report &Run, FileSystem &FS, StringRef Path) {
     if (Error Failure = read(FS, Path).takeError())
       return createStringError("will not overwrite '" + Path +
                                "': " + toString(std::move(Failure)));
-  if (Error Failure = writeToOutput(realPath(FS, Path), [&](raw_ostream &Out) {
+  if (Error Failure = writeFile(Path, [&](raw_ostream &Out) {
         printBaseline(Run, repositoryOf(Run, FS), Out);
-        return Error::success();
       }))
-    return createStringError("cannot write the baseline " +
-                             toString(std::move(Failure)));
+    return createStringError("cannot write the baseline '" + Path +
+                             "': " + toString(std::move(Failure)));
   return Error::success();
 }
 

@@ -1,6 +1,7 @@
 // One run of the linter, from the names of files to filtered findings.
 
 #include "driver/session/Session.h"
+#include "driver/io/Writing.h"
 #include "driver/report/Fingerprint.h"
 #include "driver/session/WrapperReview.h"
 #include "llvm/ADT/DenseSet.h"
@@ -220,11 +221,24 @@ Expected<Report> Session::check(const Selection &Files, ArrayRef<Unit> Units) {
   return Result;
 }
 
-static Error writeFile(StringRef Path, StringRef Contents) {
-  return writeToOutput(Path, [&](raw_ostream &Out) {
-    Out << Contents;
-    return Error::success();
-  });
+/// Replaces none of \p Files until all are written. Each is a path and a text.
+static Error writeTogether(ArrayRef<std::pair<StringRef, std::string>> Files) {
+  auto Refuse = [](StringRef Path, Error Cause) {
+    return createStringError("cannot write '" + Path +
+                             "': " + toString(std::move(Cause)));
+  };
+  std::vector<Draft> Drafts;
+  for (const auto &[Path, Text] : Files) {
+    Expected<Draft> Next =
+        Draft::write(Path, [&](raw_ostream &Out) { Out << Text; });
+    if (!Next)
+      return Refuse(Path, Next.takeError());
+    Drafts.push_back(std::move(*Next));
+  }
+  for (auto [Path, Each] : zip_equal(make_first_range(Files), Drafts))
+    if (Error Failure = Each.commit())
+      return Refuse(Path, std::move(Failure));
+  return Error::success();
 }
 
 Expected<Report> Session::emitFacts(const Selection &Files, StringRef Output,
@@ -246,10 +260,10 @@ Expected<Report> Session::emitFacts(const Selection &Files, StringRef Output,
     return startReport(Files, Parsed);
   if (!Job.Rules->Path.empty())
     Result.Files.push_back(Job.Rules->Path);
-  if (Error Failure = writeFile(Depfile, toDepfile(Output, Result.Files)))
-    return Failure;
-  if (Error Failure = writeFile(Output, toFactsFile(std::move(Result.Parsed),
-                                                    Opts.Project.Directory)))
+  if (Error Failure =
+          writeTogether({{Depfile, toDepfile(Output, Result.Files)},
+                         {Output, toFactsFile(std::move(Result.Parsed),
+                                              Opts.Project.Directory)}}))
     return Failure;
   return startReport(Files, Parsed);
 }

@@ -3,9 +3,12 @@
 #include "runtime-verify/io/Files.h"
 #include "runtime-verify/io/Error.h"
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <fcntl.h>
 #include <filesystem>
+#include <sys/stat.h>
 #include <unistd.h>
 
 using namespace xfer;
@@ -41,42 +44,90 @@ std::optional<std::string> xfer::tryReadFile(const std::string &Path) {
   return readFile(Path);
 }
 
-static bool writeInPlace(const std::string &Path, std::string_view Contents) {
-  std::FILE *File = std::fopen(Path.c_str(), "wb");
-  if (!File)
-    return false;
-  size_t Written = std::fwrite(Contents.data(), 1, Contents.size(), File);
-  return std::fclose(File) == 0 && Written == Contents.size();
-}
-
-/// A pipe or a device, which must be written to and not replaced.
-static bool isStream(const std::string &Path) {
+/// The file that `Path` leads to, which need not exist. None for what must be
+/// written to and not replaced: a pipe, a device, or an open descriptor such as
+/// `/dev/stdout`.
+static std::optional<fs::path> fileToReplace(const std::string &Path) {
   std::error_code Code;
-  return fs::is_other(Path, Code);
+  fs::file_status Status = fs::status(Path, Code);
+  if (Code == std::errc::too_many_symbolic_link_levels)
+    fail("write", Path, ELOOP);
+  if (fs::is_directory(Status))
+    fail("write", Path, EISDIR);
+  if (fs::is_other(Status))
+    return std::nullopt;
+  fs::path At = fs::absolute(Path);
+  for (; fs::is_symlink(At, Code); At = At.parent_path() / fs::read_symlink(At))
+    if (fs::canonical(At.parent_path()).string().starts_with("/proc/"))
+      return std::nullopt;
+  // A rename would get around the protection.
+  constexpr auto Writable =
+      fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
+  if (fs::exists(Status) &&
+      ((Status.permissions() & Writable) == fs::perms::none ||
+       access(Path.c_str(), W_OK) != 0))
+    throw Error("cannot write '" + Path + "': it is read-only");
+  return At;
 }
 
-void xfer::writeFile(const std::string &Path, std::string_view Contents) {
-  if (isStream(Path)) {
-    if (!writeInPlace(Path, Contents))
-      fail("write", Path);
+/// Closes `File`, and returns the first error or 0.
+static int writeAndClose(int File, std::string_view Contents) {
+  int Code = 0;
+  while (!Contents.empty() && Code == 0) {
+    if (ssize_t Count = write(File, Contents.data(), Contents.size());
+        Count >= 0)
+      Contents.remove_prefix(Count);
+    else if (errno != EINTR)
+      Code = errno;
+  }
+  // A network or a quota may report a full disk no sooner than this.
+  if (Code == 0 && fsync(File) != 0 && errno != EINVAL)
+    Code = errno;
+  return close(File) != 0 && Code == 0 ? errno : Code;
+}
+
+void xfer::writeFile(const std::string &Path, std::string_view Contents,
+                     mode_t NewMode) {
+  std::optional<fs::path> Target = fileToReplace(Path);
+  if (!Target) {
+    int File = open(Path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (int Code = File < 0 ? errno : writeAndClose(File, Contents))
+      fail("write", Path, Code);
     return;
   }
-  std::string Target = fs::weakly_canonical(Path);
-  std::string Draft = Target + "." + std::to_string(getpid()) + ".tmp";
-  if (writeInPlace(Draft, Contents) &&
-      std::rename(Draft.c_str(), Target.c_str()) == 0)
-    return;
-  int Code = errno;
-  std::remove(Draft.c_str());
-  fail("write", Path, Code);
+  fs::path Draft;
+  int File = -1;
+  for (unsigned Try = 0; File < 0; ++Try) {
+    Draft = Target->parent_path() /
+            (".runtime-verify-" + std::to_string(Try) + ".tmp");
+    File =
+        open(Draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NewMode);
+    if (File < 0 && errno != EEXIST)
+      fail("write", Path);
+  }
+  // Only root can give a file away, and some file systems have no modes.
+  if (struct stat Old; stat(Path.c_str(), &Old) == 0) {
+    std::ignore = fchown(File, Old.st_uid, Old.st_gid);
+    fchmod(File, Old.st_mode);
+  }
+  int Code = writeAndClose(File, Contents);
+  if (Code == 0 && std::rename(Draft.c_str(), Target->c_str()) != 0)
+    Code = errno;
+  if (Code != 0) {
+    unlink(Draft.c_str());
+    fail("write", Path, Code);
+  }
 }
 
 void xfer::checkWritable(const std::string &Path) {
-  if (fs::is_directory(Path))
-    fail("write", Path, EISDIR);
-  fs::path Directory = fs::absolute(Path).parent_path();
-  if (!isStream(Path) && access(Directory.c_str(), W_OK) != 0)
+  if (std::optional<fs::path> Target = fileToReplace(Path);
+      Target && access(Target->parent_path().c_str(), W_OK) != 0)
     fail("write", Path);
+}
+
+void xfer::surviveFileSizeLimit() {
+  // Unlike SIG_IGN, a handler is not passed on to the traced program.
+  std::signal(SIGXFSZ, [](int) {});
 }
 
 bool xfer::isSameFile(const std::string &First, const std::string &Second) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <sys/types.h>
 
 namespace xfer {
 
@@ -14,8 +15,12 @@ std::string readFile(const std::string &Path);
 /// Reads only regular files, so it never blocks.
 std::optional<std::string> tryReadFile(const std::string &Path);
 
-/// Replaces the file atomically.
-void writeFile(const std::string &Path, std::string_view Contents);
+/// Replaces the file whole or not at all. It keeps its mode, its owner and the
+/// symbolic links to it.
+void writeFile(const std::string &Path, std::string_view Contents,
+               mode_t NewMode = 0666);
+/// Makes a write beyond `RLIMIT_FSIZE` fail, where it would kill the process.
+void surviveFileSizeLimit();
 /// Throws now if `writeFile` is bound to fail after a long measurement.
 void checkWritable(const std::string &Path);
 bool isSameFile(const std::string &First, const std::string &Second);

@@ -140,14 +140,21 @@ std::string Compiler::build(const std::string &Program,
   if (findProgram(Binary))
     return Binary;
 
-  createDirectories(Cache);
-  TemporaryDirectory Work(Cache);
-  fs::path Root = Work.path();
+  fs::path Root = Scratch->path() + "/" + fs::path(Binary).filename().string();
+  if (findProgram(Root / Program))
+    return Root / Program;
+  createDirectories(Root);
   for (const Source &File : sourcesOf(Program))
     writeFile(Root / File.Name, File.Text);
   Command Line{Nvcc, Root / (Program + ".cu"), "-o", Root / Program};
   Line.insert(Line.end(), Flags.begin(), Flags.end());
   runNvcc(Line, "on " + Program + ".cu");
-  fs::rename(Root / Program, Binary);
-  return Binary;
+  // A cache that cannot be written is done without.
+  try {
+    createDirectories(Cache);
+    writeFile(Binary, readFile(Root / Program), /*NewMode=*/0777);
+    return Binary;
+  } catch (const Error &) {
+    return Root / Program;
+  }
 }

@@ -4,7 +4,9 @@
 #ifndef XFER_VERIFY_RUN_PROGRAMS_H
 #define XFER_VERIFY_RUN_PROGRAMS_H
 
+#include "runtime-verify/io/Files.h"
 #include "runtime-verify/plan/Plan.h"
+#include <memory>
 
 namespace xfer {
 
@@ -33,6 +35,9 @@ public:
 
 private:
   std::string Nvcc, Version, Cache;
+  /// Where programs are built.
+  std::shared_ptr<TemporaryDirectory> Scratch =
+      std::make_shared<TemporaryDirectory>();
 };
 
 } // namespace xfer

@@ -12,6 +12,7 @@
 #include <fcntl.h>
 #include <stdexcept>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <thread>
 #include <unistd.h>
 
@@ -315,9 +316,14 @@ static Recording *createRecording(const char *Directory) {
   int Descriptor = mkostemp(Path.data(), O_CLOEXEC);
   if (Descriptor < 0)
     return nullptr;
-  // Reserved now, or a full disk would crash the program later.
+  // Reserved now, or a full disk would crash the program later. Passing the
+  // limit on the size of files would kill it at once.
   void *Mapped = MAP_FAILED;
-  errno = posix_fallocate(Descriptor, 0, sizeof(Recording));
+  rlimit Limit = {};
+  getrlimit(RLIMIT_FSIZE, &Limit);
+  errno = Limit.rlim_cur < sizeof(Recording)
+              ? EFBIG
+              : posix_fallocate(Descriptor, 0, sizeof(Recording));
   if (errno == 0)
     Mapped = mmap(nullptr, sizeof(Recording), PROT_READ | PROT_WRITE,
                   MAP_SHARED, Descriptor, 0);

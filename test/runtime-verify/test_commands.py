@@ -109,6 +109,49 @@ class Emitting(Scripted):
         self.assertEqual(edited.read_text(), "mine")
 
 
+class Writing(Scripted):
+    def test_a_report_that_does_not_fit_leaves_the_old_one(self):
+        findings = self.write_findings(*[finding("use-in-flight")] * 20)
+        for name in "old.json", "old.html":
+            (self.directory / name).write_text("old")
+        before = set(self.directory.iterdir())
+        self.options = ("-c", 'ulimit -f 1; exec "$@"', "-", PROGRAM)
+        outputs = ("-o", "old.json", "--html", "old.html")
+        result = self.run_program(findings, *outputs, program="bash")
+        for name in "old.json", "old.html":
+            self.assert_refused(result, f"cannot write '{name}': File too large")
+            self.assertEqual((self.directory / name).read_text(), "old")
+        self.assertIn("nothing to time", result.stdout)
+        self.assertEqual(set(self.directory.iterdir()), before)
+
+    def test_a_file_keeps_its_mode_and_its_links(self):
+        findings = self.write_findings(finding("use-in-flight"))
+        private, later = self.directory / "private", self.directory / "later"
+        private.touch(0o600)
+        (self.directory / "link").symlink_to("private")
+        (self.directory / "dangling").symlink_to("later")
+        self.run_program(findings, "-o", "link", "--html", "dangling")
+        self.assertEqual(json.loads(private.read_text())["version"], 1)
+        self.assertEqual(private.stat().st_mode & 0o777, 0o600)
+        self.assertIn("<html", later.read_text())
+        private.chmod(0o400)
+        self.assert_refused(self.run_program(findings, "-o", "link"), "read-only")
+
+    def test_an_open_descriptor_is_written_to(self):
+        findings = self.write_findings(finding("use-in-flight"))
+        log = self.directory / "log"
+        log.write_text("earlier\n")
+        with log.open("a") as errors:
+            line = [PROGRAM, findings, "-o", "/dev/stderr"]
+            subprocess.run(line, stdout=subprocess.DEVNULL, stderr=errors, check=True)
+        self.assertRegex(log.read_text(), r'\Aearlier\n{\n +"')
+
+    def test_a_cache_that_cannot_be_written_is_done_without(self):
+        findings = self.write_findings(COPY)
+        result = self.run_program(findings, "--cache-dir", findings / "cache")
+        self.assertEqual(result.returncode, 1, result.stderr)
+
+
 class Refusing(Case):
     def test_bad_findings(self):
         wrong = {"version": 1, "findings": [finding("async-pageable", bytes=-1)]}
