@@ -3,6 +3,7 @@
 
 #include "driver/parse/CompilerMacros.h"
 #include "clang/Frontend/CompilerInstance.h"
+#include "clang/Lex/ExternalPreprocessorSource.h"
 #include "clang/Lex/HeaderSearchOptions.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/MapVector.h"
@@ -106,6 +107,9 @@ void MacroSwapper::FileChanged(SourceLocation Where, FileChangeReason,
   if (std::exchange(InProject, EntersProject) == EntersProject)
     return;
   for (auto &[Name, Other] : OtherSide) {
+    // Its definition may still lie in the precompiled header.
+    if (Name->isOutOfDate())
+      PP.getExternalSource()->updateOutOfDateIdentifier(*Name);
     if (MacroInfo *Next = std::exchange(Other, PP.getMacroInfo(Name)))
       PP.appendDefMacroDirective(Name, Next, Where);
     else if (Other)

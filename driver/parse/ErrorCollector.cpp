@@ -58,6 +58,18 @@ bool ErrorCollector::matters(const Diagnostic &Info) const {
          });
 }
 
+/// GCC checks the syntax and the names of a template at once, and its types
+/// later.
+bool ErrorCollector::mayWaitForInstance(const Diagnostic &Info) const {
+  const Sema *Analysis = CurrentSema();
+  const DeclContext *Scope = Analysis ? Analysis->CurContext : nullptr;
+  return Scope && Scope->isFunctionOrMethod() && Scope->isDependentContext() &&
+         Info.getID() >= diag::DIAG_START_SEMA &&
+         !llvm::is_contained(
+             {diag::err_undeclared_var_use, diag::err_unknown_typename},
+             Info.getID());
+}
+
 Note ErrorCollector::describe(const Diagnostic &Info) const {
   SmallString<128> Text;
   Info.FormatDiagnostic(Text);
@@ -85,10 +97,8 @@ void ErrorCollector::HandleDiagnostic(DiagnosticsEngine::Level Level,
   KeepNotes = Level >= DiagnosticsEngine::Error && Errors.size() < MaxErrors &&
               matters(Info);
   if (KeepNotes) {
-    if (const Sema *Analysis = CurrentSema();
-        Errors.empty() && Analysis && Analysis->CurContext)
-      StartInTemplate = Analysis->CurContext->isFunctionOrMethod() &&
-                        Analysis->CurContext->isDependentContext();
+    if (Errors.empty())
+      StartInTemplate = mayWaitForInstance(Info);
     SawClash |= llvm::is_contained(ClashErrors, Info.getID());
     auto [Where, Text] = describe(Info);
     Errors.push_back({std::move(Where), std::move(Text)});

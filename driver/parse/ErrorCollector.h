@@ -29,11 +29,12 @@ public:
 
   /// Whether an error said that two declarations of a function clash.
   bool sawClash() const { return SawClash; }
-  /// Whether the first error lies in the body of a function's template.
+  /// Whether the first error is one of types, in the body of a template.
   bool startInTemplate() const { return StartInTemplate; }
 
 private:
   bool matters(const clang::Diagnostic &Info) const;
+  bool mayWaitForInstance(const clang::Diagnostic &Info) const;
   Note describe(const clang::Diagnostic &Info) const;
 
   FileSystem &FS;
