@@ -1,4 +1,4 @@
-add_library(xfer-lsp STATIC Server.cpp Translator.cpp)
+add_library(xfer-lsp STATIC Connection.cpp Server.cpp Translator.cpp)
 target_link_libraries(xfer-lsp PUBLIC xfer-fix xfer-scope)
 
 # The server links to the manual, from a build tree as from a prefix.

@@ -4,10 +4,10 @@
 #include "driver/lsp/Server.h"
 #include "driver/fix/Fixes.h"
 #include "driver/io/UnsavedFiles.h"
+#include "driver/lsp/Connection.h"
 #include "driver/lsp/Translator.h"
 #include "driver/process/ChildProcess.h"
 #include "driver/version/BuildInfo.h"
-#include "llvm/Support/LSP/Transport.h"
 #include <deque>
 #include <poll.h>
 #include <unistd.h>
@@ -21,33 +21,28 @@ namespace {
 
 using Reply = lsp::Callback<json::Value>;
 
-/// Lets the server work for as long as no message waits.
-class Input : public lsp::JSONTransportInput {
-public:
-  explicit Input(unique_function<void(int Descriptor)> WorkUntilReadable)
-      : WorkUntilReadable(std::move(WorkUntilReadable)) {
-    // `poll` would not see what lay in a buffer.
-    std::setvbuf(stdin, nullptr, _IONBF, 0);
-  }
+/// Unlike `lsp::CodeActionParams`, it does not read the diagnostics, which may
+/// be another tool's, and it takes a document that is no file.
+struct ActionRequest {
+  std::string Uri;
+  lsp::Range Selected;
+  /// The kinds that are wanted. Any, if there are none.
+  std::optional<std::vector<std::string>> Only;
 
-  bool hasError() const override { return Stream.hasError(); }
-  bool isEndOfInput() const override { return Stream.isEndOfInput(); }
-  LogicalResult readDelimitedMessage(std::string &) override {
-    return failure();
+  friend bool fromJSON(const json::Value &Params, ActionRequest &Result,
+                       json::Path At) {
+    json::ObjectMapper Top(Params, At);
+    if (!Top || !Top.map("range", Result.Selected))
+      return false;
+    auto Part = [&](StringRef Name) {
+      const json::Value *Found = Params.getAsObject()->get(Name);
+      return Found ? *Found : Object();
+    };
+    json::Value Document = Part("textDocument"), Context = Part("context");
+    json::ObjectMapper InDocument(Document, At), InContext(Context, At);
+    return InDocument && InDocument.map("uri", Result.Uri) && InContext &&
+           InContext.map("only", Result.Only);
   }
-
-  LogicalResult readStandardMessage(std::string &Json) override {
-    WorkUntilReadable(fileno(stdin));
-    LogicalResult Result = Stream.readStandardMessage(Json);
-    // Vim passes on the stray bytes of a file, which the parser would refuse.
-    if (!json::isUTF8(Json))
-      Json = json::fixUTF8(Json);
-    return Result;
-  }
-
-private:
-  lsp::JSONTransportInputOverFile Stream{stdin};
-  unique_function<void(int)> WorkUntilReadable;
 };
 
 struct Document {
@@ -63,7 +58,9 @@ class Server {
 public:
   Server(const SessionOptions &Setup, const Scope &Limits);
 
-  bool run();
+  bool run() {
+    return Editor.run([&](int Descriptor) { workUntilReadable(Descriptor); });
+  }
 
 private:
   void onInitialize(const lsp::NoParams &, Reply Answer);
@@ -72,7 +69,7 @@ private:
   void onChange(const lsp::DidChangeTextDocumentParams &Params);
   void onClose(const lsp::DidCloseTextDocumentParams &Params);
   void onDiskChange(const lsp::NoParams &) { invalidate({}); }
-  void onCodeAction(const lsp::CodeActionParams &Params, Reply Answer);
+  void onCodeAction(const ActionRequest &Params, Reply Answer);
   void ignore(const lsp::NoParams &) {}
 
   void invalidate(const lsp::URIForFile &Edited);
@@ -86,9 +83,7 @@ private:
 
   const SessionOptions &Setup;
   const Scope &Limits;
-  lsp::JSONTransport Transport;
-  lsp::MessageHandler Handler{Transport};
-  bool WasShutDown = false;
+  Connection Editor;
 
   std::map<lsp::URIForFile, Document> Documents;
   /// The documents that wait to be linted. The job, if there is one, has the
@@ -103,10 +98,8 @@ private:
 } // namespace
 
 Server::Server(const SessionOptions &Setup, const Scope &Limits)
-    : Setup(Setup), Limits(Limits),
-      Transport(std::make_unique<Input>(
-                    [this](int Descriptor) { workUntilReadable(Descriptor); }),
-                outs()) {
+    : Setup(Setup), Limits(Limits) {
+  lsp::MessageHandler &Handler = Editor.handlers();
   Handler.method("initialize", this, &Server::onInitialize);
   Handler.method("shutdown", this, &Server::onShutdown);
   Handler.method("textDocument/codeAction", this, &Server::onCodeAction);
@@ -117,12 +110,6 @@ Server::Server(const SessionOptions &Setup, const Scope &Limits)
   Handler.notification("textDocument/didSave", this, &Server::onDiskChange);
   Handler.notification("workspace/didChangeWatchedFiles", this,
                        &Server::onDiskChange);
-}
-
-bool Server::run() {
-  // It fails only if the input ends, or breaks, before `exit`.
-  consumeError(Transport.run(Handler));
-  return WasShutDown;
 }
 
 void Server::onInitialize(const lsp::NoParams &, Reply Answer) {
@@ -141,7 +128,6 @@ void Server::onInitialize(const lsp::NoParams &, Reply Answer) {
 void Server::onShutdown(const lsp::NoParams &, Reply Answer) {
   invalidate({});
   Queue.clear();
-  WasShutDown = true;
   Answer(nullptr);
 }
 
@@ -166,8 +152,8 @@ void Server::onClose(const lsp::DidCloseTextDocumentParams &Params) {
   invalidate({});
   Documents.erase(Uri);
   std::erase(Queue, Uri);
-  Transport.notify("textDocument/publishDiagnostics",
-                   Object{{"uri", Uri}, {"diagnostics", Array()}});
+  Editor.notify("textDocument/publishDiagnostics",
+                Object{{"uri", Uri}, {"diagnostics", Array()}});
 }
 
 /// The actions whose diagnostic shares a line with \p Selected.
@@ -182,16 +168,21 @@ static Array actionsAt(const Array &Actions, const lsp::Range &Selected) {
   }));
 }
 
-void Server::onCodeAction(const lsp::CodeActionParams &Params, Reply Answer) {
-  auto Asked = Documents.find(Params.textDocument.uri);
-  const std::vector<std::string> &Kinds = Params.context.only;
-  if (Asked == Documents.end() ||
-      (!Kinds.empty() && !is_contained(Kinds, "quickfix")))
+void Server::onCodeAction(const ActionRequest &Params, Reply Answer) {
+  auto Asked =
+      Documents.find(expectedToOptional(lsp::URIForFile::fromURI(Params.Uri))
+                         .value_or(lsp::URIForFile()));
+  // Kinds form a hierarchy, whose top is the empty one.
+  auto CoversFixes = [](StringRef Kind) {
+    return Kind.empty() || Kind == "quickfix";
+  };
+  if (Asked == Documents.end() || (Params.Only && !Params.Only->empty() &&
+                                   none_of(*Params.Only, CoversFixes)))
     Answer(Array());
   else if (Asked->second.Actions)
-    Answer(actionsAt(*Asked->second.Actions, Params.range));
+    Answer(actionsAt(*Asked->second.Actions, Params.Selected));
   else
-    Asked->second.Waiting.emplace_back(Params.range, std::move(Answer));
+    Asked->second.Waiting.emplace_back(Params.Selected, std::move(Answer));
 }
 
 /// Any document may include the one that changed. Those that do not are quick
@@ -283,10 +274,10 @@ void Server::receive(StringRef Line) {
 
 void Server::publish(Array Diagnostics) {
   JobHasPublished = true;
-  Transport.notify("textDocument/publishDiagnostics",
-                   Object{{"uri", Queue.front()},
-                          {"version", Documents[Queue.front()].Version},
-                          {"diagnostics", std::move(Diagnostics)}});
+  Editor.notify("textDocument/publishDiagnostics",
+                Object{{"uri", Queue.front()},
+                       {"version", Documents[Queue.front()].Version},
+                       {"diagnostics", std::move(Diagnostics)}});
 }
 
 void Server::finishJob() {

@@ -7,11 +7,12 @@ from typing import Any
 
 
 class Client:
-    def __init__(self, command: list[str]) -> None:
+    def __init__(self, command: list[str], initialize: bool = True) -> None:
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self.send("initialize", {"capabilities": {}}, id=0)
-        self.receive()
-        self.send("initialized", {})
+        if initialize:
+            self.send("initialize", {"capabilities": {}}, id=0)
+            self.receive()
+            self.send("initialized", {})
 
     def write(self, body: bytes) -> None:
         assert self.process.stdin

@@ -31,6 +31,38 @@ def published():
     return news["version"], [each.get("code", each["message"]) for each in news["diagnostics"]]
 
 
+def refusal():
+    answer = server.receive()
+    return answer["id"], answer["error"]["code"]
+
+
+# Before `initialize` a request is refused, and a notification is dropped.
+server = Client(["xfer-tidy", "--lsp"], initialize=False)
+server.open(source, text)
+for number, method in enumerate(("textDocument/codeAction", "shutdown")):
+    server.send(method, actions, id=number)
+    assert refusal() == (number, -32002)
+server.send("initialize", {"capabilities": {}}, id=2)
+assert server.receive()["result"]["capabilities"]
+server.send("initialize", {"capabilities": {}}, id=3)
+assert refusal() == (3, -32600)
+server.send("textDocument/codeAction", actions, id=4)
+assert server.receive()["result"] == []
+
+# So it is after `shutdown`.
+server.send("shutdown", None, id=5)
+assert server.receive() == {"jsonrpc": "2.0", "id": 5, "result": None}
+server.open(source, text)
+for number, method in enumerate(("textDocument/codeAction", "shutdown", "initialize")):
+    server.send(method, actions, id=number)
+    assert refusal() == (number, -32600)
+server.send("exit", None)
+assert server.process.stdout.read() == b"" and server.process.wait() == 0
+
+server = Client(["xfer-tidy", "--lsp"], initialize=False)
+server.send("exit", None)
+assert server.process.wait() == 1
+
 server = Client(["xfer-tidy", "--lsp", "--timeout=60"])
 
 # An edit ends the stale work, and refuses the request that waited for it.
@@ -44,6 +76,21 @@ assert not Path(f"/proc/{stale}").exists()
 server.send("textDocument/codeAction", actions, id=2)
 assert server.receive()["result"][-1]["title"] == "suppress xfer-alloc-in-loop here"
 
+# A request may hold the diagnostics of other tools, in any shape, and name any document.
+theirs = [
+    {"range": everywhere, "message": "a", "code": 7, "tags": [1, 9], "data": None, "severity": 9},
+    {"range": everywhere, "message": {"kind": "markdown", "value": "b"}, "source": None},
+    {"message": "c", "relatedInformation": [{"location": {"uri": "untitled:1"}, "message": ""}]},
+]
+for kinds, found in (None, True), (["source", ""], True), (["refactor"], False):
+    context = {"diagnostics": theirs, "only": kinds, "triggerKind": 2}
+    server.send("textDocument/codeAction", {**actions, "context": context}, id=2)
+    assert bool(server.receive()["result"]) == found
+server.send("textDocument/codeAction", {**actions, "textDocument": {"uri": "untitled:1"}}, id=2)
+assert server.receive()["result"] == []
+server.send("textDocument/codeAction", {"range": everywhere}, id=2)
+assert refusal() == (2, -32602)
+
 # A job that dies costs one answer, which does not look clean.
 server.change(source, 3, endless)
 server.send("no/such/method", {}, id=3)
@@ -52,7 +99,20 @@ os.kill(await_job(), signal.SIGKILL)
 assert published() == (3, ["the analysis of this file crashed"])
 
 # Neither do bad messages or stray bytes end the server.
-server.write(b"{not JSON")
+for message, expected in (
+    (b"{not JSON", (None, -32700)),
+    (b"[]", (None, -32600)),
+    (b"7", (None, -32600)),
+    (b'{"jsonrpc": "2.0"}', (None, -32600)),
+    (b'{"jsonrpc": "2.0", "id": "a"}', ("a", -32600)),
+    (b'{"jsonrpc": "2.0", "id": 8, "method": 1}', (8, -32600)),
+    (b'{"jsonrpc": "2.0", "id": [], "method": "shutdown"}', (None, -32600)),
+    (b'{"id": 9, "method": "shutdown"}', (9, -32600)),
+):
+    server.write(message)
+    assert refusal() == expected, message
+server.write(b'{"jsonrpc": "2.0", "id": 1, "result": null}')
+server.send("$/cancelRequest", {"id": 1})
 server.send("textDocument/didChange", {"textDocument": 7})
 server.change(source, 4, "// \udce9\n" + text)
 assert published() == (4, ["xfer-alloc-in-loop"])
