@@ -1,5 +1,5 @@
 name: xfer-tidy
-description: Finds slow and wrong CUDA transfers, and annotates them
+description: Finds slow and wrong CUDA transfers, annotates them and lists them in the step's summary
 
 inputs:
   arguments:

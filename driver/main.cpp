@@ -136,6 +136,8 @@ static Error writeReport(const Options &Opts, Session &Run,
       }))
     return createStringError("cannot write the report to '" + Path +
                              "': " + toString(std::move(Failure)));
+  if (Opts.Output == Options::Format::GitHub)
+    return writeStepSummary(Result, repositoryOf(Result, *Run.fileSystem()));
   return Error::success();
 }
 

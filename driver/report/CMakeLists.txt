@@ -4,6 +4,7 @@ add_library(xfer-report STATIC
   Fingerprint.cpp
   Forges.cpp
   Json.cpp
+  LineHashes.cpp
   Profile.cpp
   Report.cpp
   Sarif.cpp

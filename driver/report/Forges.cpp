@@ -4,13 +4,19 @@
 #include "driver/config/CheckFilter.h"
 #include "driver/config/Config.h"
 #include "driver/io/Digest.h"
+#include "driver/io/Writing.h"
 #include "driver/report/Text.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Process.h"
 
 using namespace llvm;
 
 namespace xfer::driver {
+
+/// GitHub drops a larger summary altogether.
+constexpr uint64_t MaxSummaryBytes = 1 << 20;
 
 static std::string pathIn(StringRef Repository, const Place &Where) {
   StringRef Path = shortPath(Repository, Where.File);
@@ -27,6 +33,18 @@ static std::string escaped(StringRef Text, bool InProperty) {
   return Result;
 }
 
+/// By impact, wrong results before slow ones, and otherwise by place.
+static std::vector<const Finding *> byUrgency(const Report &Run) {
+  std::vector<const Finding *> Result;
+  for (Impact Weight : {Impact::High, Impact::Low})
+    for (bool Correctness : {true, false})
+      for (const Warning &Each : Run.Warnings)
+        if (Each.What.Weight == Weight &&
+            cantFail(findCheck(Each.What.Check)).Correctness == Correctness)
+          Result.push_back(&Each.What);
+  return Result;
+}
+
 void printGitHub(const Report &Run, StringRef Repository, raw_ostream &Out) {
   auto Annotate = [&](StringRef Level, const Place &Where, StringRef Title,
                       StringRef Text) {
@@ -40,8 +58,9 @@ void printGitHub(const Report &Run, StringRef Repository, raw_ostream &Out) {
     Out << ",title=" << Title << "::" << escaped(Text, /*InProperty=*/false)
         << '\n';
   };
-  for (const Warning &Each : Run.Warnings) {
-    const Finding &What = Each.What;
+  // GitHub shows only the first ten of each level.
+  std::vector<const Finding *> Ordered = byUrgency(Run);
+  for (const Finding &What : make_pointee_range(Ordered)) {
     std::string Text = printable(What.Message) + '\n';
     for (const Note &Detail : What.Notes) {
       if (Detail.Where.isValid())
@@ -56,6 +75,76 @@ void printGitHub(const Report &Run, StringRef Repository, raw_ostream &Out) {
     Annotate("error", Each.Where, "xfer-tidy", printable(Each.Message));
   for (const auto &[Where, Text] : Run.ConfigRemarks)
     Annotate("notice", Where, "xfer-tidy", printable(Text));
+}
+
+/// \p Text as Markdown that shows it as it is.
+static std::string markdownText(StringRef Text) {
+  std::string Result;
+  for (char C : printable(Text)) {
+    if (StringRef("\\`*_~[]<>&$@#").contains(C))
+      Result += '\\';
+    Result += C;
+  }
+  return Result;
+}
+
+/// Nothing can be escaped in a code span, so its fence must differ from the
+/// text.
+static std::string markdownCode(StringRef Text) {
+  std::string Shown = printable(Text), Fence = "`";
+  while (StringRef(Shown).contains(Fence))
+    Fence += '`';
+  std::string Gap = Fence.size() > 1 ? " " : "";
+  return Fence + Gap + Shown + Gap + Fence;
+}
+
+static std::string stepSummary(const Report &Run, StringRef Repository,
+                               uint64_t Room) {
+  std::vector<std::string> Items;
+  auto Add = [&](const Place &Where, const Twine &Text) {
+    std::string Name = shortPath(Repository, Where.File).str();
+    if (Where.isValid())
+      Name += ":" + utostr(Where.Line);
+    Items.push_back(("- " + markdownCode(Name) + ": " + Text + "\n").str());
+  };
+  for (const ParseError &Each : errorsOf(Run))
+    Add(Each.Where, "**error:** " + markdownText(Each.Message));
+  for (const auto &[Where, Text] : Run.ConfigRemarks)
+    Add(Where, markdownText(Text));
+  for (const Finding *What : byUrgency(Run))
+    Add(What->Where,
+        markdownText(What->Message + " (" + adviceNote(*What) + ")") + " " +
+            markdownCode(What->Check));
+
+  std::string Result = "\n### ";
+  raw_string_ostream Out(Result);
+  printSummary(Run, Out);
+  Out << '\n';
+  constexpr size_t LastLineBytes = 80;
+  for (auto [Index, Item] : enumerate(Items)) {
+    if (Result.size() + Item.size() + LastLineBytes > Room) {
+      Out << "\n"
+          << Items.size() - Index
+          << " more do not fit here; the log has all.\n";
+      break;
+    }
+    Out << Item;
+  }
+  return Result.size() <= Room ? Result : "";
+}
+
+Error writeStepSummary(const Report &Run, StringRef Repository) {
+  std::string Path = sys::Process::GetEnv("GITHUB_STEP_SUMMARY").value_or("");
+  if (Path.empty())
+    return Error::success();
+  uint64_t Used = 0;
+  std::ignore = sys::fs::file_size(Path, Used);
+  if (Error Failure = appendToFile(
+          Path, stepSummary(Run, Repository,
+                            MaxSummaryBytes - std::min(Used, MaxSummaryBytes))))
+    return createStringError("cannot write the summary of the step to '" +
+                             Path + "': " + toString(std::move(Failure)));
+  return Error::success();
 }
 
 static StringRef severityOf(const Finding &What) {

@@ -11,6 +11,9 @@ namespace xfer::driver {
 void printGitHub(const Report &Run, llvm::StringRef Repository,
                  llvm::raw_ostream &Out);
 
+/// Adds the report in Markdown to the summary of the step, if this runs in one.
+llvm::Error writeStepSummary(const Report &Run, llvm::StringRef Repository);
+
 /// As a Code Quality report.
 void printGitLab(const Report &Run, llvm::StringRef Repository,
                  llvm::raw_ostream &Out);

@@ -4,11 +4,13 @@
 #include "driver/report/Sarif.h"
 #include "driver/config/Config.h"
 #include "driver/report/Coverage.h"
+#include "driver/report/LineHashes.h"
 #include "driver/report/Text.h"
 #include "driver/report/Utf16.h"
 #include "driver/version/BuildInfo.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 using json::Array;
@@ -44,12 +46,21 @@ static Object message(StringRef Text) {
   return Object{{"text", Result}};
 }
 
+/// A link to another page of the manual would lead nowhere in a viewer.
+static std::string withoutLinks(std::string Page) {
+  Regex Link(R"(\[([^][]*)]\([^():]*\.md(#[^()]*)?\))");
+  while (Link.match(Page))
+    Page = Link.sub("\\1", Page);
+  return Page;
+}
+
 static json::Value rule(const Check &Which) {
+  std::string Help = withoutLinks(Which.manual().str());
   return Object{
       {"id", Which.Name},
       {"shortDescription", Object{{"text", Which.Summary}}},
       {"fullDescription", Object{{"text", Which.Summary.str() + "."}}},
-      {"help", Object{{"text", Which.manual()}, {"markdown", Which.manual()}}},
+      {"help", Object{{"text", Help}, {"markdown", Help}}},
       {"defaultConfiguration", Object{{"level", "warning"}}},
       {"properties",
        Object{{"tags", Array{"cuda", Which.Correctness ? "correctness"
@@ -71,11 +82,13 @@ private:
   Object location(const Place &Where, StringRef Text = "");
   Object codeFlow(const Finding &What);
   std::optional<Object> fix(const Fix &TheFix);
+  Object fingerprints(const Warning &Each);
   Object result(const Warning &Each);
   Object invocation(const Report &Run);
 
   StringRef Repository;
   SourceTexts &Texts;
+  StringMap<std::vector<std::string>> Hashes;
 };
 
 } // namespace
@@ -135,6 +148,18 @@ std::optional<Object> SarifWriter::fix(const Fix &TheFix) {
                 {"properties", Object{{"safe", TheFix.IsSafe}}}};
 }
 
+Object SarifWriter::fingerprints(const Warning &Each) {
+  const Place &Where = Each.What.Where;
+  auto [Lines, IsNew] = Hashes.try_emplace(Where.File);
+  if (IsNew)
+    Lines->second = lineHashes(Texts.text(Where.File));
+  // The source of a facts file may be gone.
+  return Object{{"xferTidy/v1", Each.Fingerprint},
+                {"primaryLocationLineHash", Texts.line(Where)
+                                                ? Lines->second[Where.Line - 1]
+                                                : Each.Fingerprint + ":1"}};
+}
+
 Object SarifWriter::result(const Warning &Each) {
   const Finding &What = Each.What;
   Object Result{
@@ -142,7 +167,7 @@ Object SarifWriter::result(const Warning &Each) {
       {"level", "warning"},
       {"message", message(What.Message + " (" + adviceNote(What) + ")")},
       {"locations", Array{location(What.Where)}},
-      {"partialFingerprints", Object{{"xferTidy/v1", Each.Fingerprint}}},
+      {"partialFingerprints", fingerprints(Each)},
       {"properties", Object{{"impact", nameOf(ImpactNames, What.Weight)}}}};
   if (!What.Notes.empty())
     Result["codeFlows"] = Array{codeFlow(What)};

@@ -3,6 +3,7 @@
 #include "driver/cache/PrecompiledHeaders.h"
 #include "driver/parse/IncludeScanner.h"
 #include "driver/parse/Respelling.h"
+#include "driver/report/LineHashes.h"
 #include "driver/session/Session.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -142,6 +143,19 @@ TEST(Launches, OtherTextIsLeftAlone) {
        {"k<<<dim3{1, 2}, 3>>>();", "f(\"k << <1, 1>> >()\"); // << <1>> >",
         "operator<< <A<B<int>> >(x);", "<<<<<<< HEAD", "k << <1; a >> > b"})
     EXPECT_EQ(respellLaunches(Text), std::nullopt) << Text;
+}
+
+/// The values are those that github/codeql-action expects of itself.
+TEST(LineHashes, AreGitHubs) {
+  EXPECT_EQ(lineHashes(""), Strings{"c129715d7a2bc9a3:1"});
+  for (StringRef Text : {" a\nb\n  \t\tc\n d", "a\r\nb\rc \r\nd"})
+    EXPECT_EQ(lineHashes(Text),
+              (Strings{"271789c17abda88f:1", "54703d4cd895b18:1",
+                       "180aee12dab6264:1", "a23a3dc5e078b07b:1"}));
+  Strings Repeated =
+      lineHashes(join(Strings(10, "Lorem ipsum dolor sit amet.\n"), ""));
+  EXPECT_EQ(Repeated[5], "a7f2ff13bc495cf2:6");
+  EXPECT_EQ(Repeated[6], "a7f2ff1481e87703:1");
 }
 
 TEST(StrictUtf8, KeepsEveryByte) {

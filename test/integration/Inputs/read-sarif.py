@@ -1,6 +1,7 @@
 """Prints a SARIF log as a viewer would resolve it. --apply makes its fixes."""
 
 import json
+import re
 import sys
 from pathlib import Path
 from urllib.parse import unquote
@@ -31,13 +32,16 @@ def show(location):
 
 
 help_of = {rule["id"]: rule["help"]["text"] for rule in run["tool"]["driver"]["rules"]}
+for rule in run["tool"]["driver"]["rules"]:
+    assert not re.search(r"\]\((?!\)|https://)", rule["help"]["markdown"]), "a relative link"
 (invocation,) = run["invocations"]
 print("successful:", invocation["executionSuccessful"])
 for trouble in invocation["toolExecutionNotifications"]:
     print(show(trouble["locations"][0]), trouble["message"]["text"])
 for result in run["results"]:
     assert result["ruleId"] in help_of[result["ruleId"]]
-    assert result["partialFingerprints"]
+    assert result["partialFingerprints"]["xferTidy/v1"]
+    assert re.fullmatch("[0-9a-f]+:1", result["partialFingerprints"]["primaryLocationLineHash"])
     print(result["ruleId"], show(result["locations"][0]))
     for step in result["codeFlows"][0]["threadFlows"][0]["locations"]:
         print("  step", show(step["location"]))
