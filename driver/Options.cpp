@@ -30,7 +30,8 @@ constexpr Choice<Options::Format> FormatNames[] = {
     {"gitlab", Options::Format::GitLab}};
 
 constexpr Choice<bool> SwitchValues[] = {
-    {"true", true}, {"false", false}, {"1", true}, {"0", false}};
+    {"true", true}, {"false", false}, {"True", true}, {"False", false},
+    {"TRUE", true}, {"FALSE", false}, {"1", true},    {"0", false}};
 
 } // namespace
 

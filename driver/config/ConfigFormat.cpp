@@ -55,8 +55,6 @@ constexpr Choice<Direction> DirectionNames[] = {
     {"inferred", Direction::Inferred},
 };
 
-constexpr Choice<bool> TruthNames[] = {{"true", true}, {"false", false}};
-
 /// Keeps the first error, and reads nothing after it.
 class ConfigReader {
 public:
@@ -128,6 +126,21 @@ private:
 
 } // namespace
 
+/// In all of YAML's spellings, as clang-tidy takes them.
+static Expected<bool> parseTruth(StringRef Word) {
+  if (std::optional<bool> Truth = yaml::parseBool(Word))
+    return *Truth;
+  return createStringError("'" + Word + "' is not one of: true, false");
+}
+
+/// LLVM's parser has a node of its own only for a value that is left out.
+static bool isNull(const yaml::Node &Node) {
+  const auto *Scalar = dyn_cast<yaml::ScalarNode>(&Node);
+  return isa<yaml::NullNode>(Node) ||
+         (Scalar && is_contained({"~", "null", "Null", "NULL"},
+                                 Scalar->getRawValue().rtrim()));
+}
+
 Expected<Config> ConfigReader::read() {
   Config Result{.Path = Path.str()};
   yaml::document_iterator Document = Yaml.begin();
@@ -162,7 +175,7 @@ void ConfigReader::readConfig(yaml::Node &Node, Config &Result) {
       readList(Value, [&](yaml::Node &Item) {
         Result.Flags.push_back(readText(Item));
       });
-    else
+    else if (!isNull(Value))
       Result.Flags = splitWords(readText(Value));
   };
   auto Excluded = [&](yaml::Node &Item) {
@@ -179,8 +192,8 @@ void ConfigReader::readConfig(yaml::Node &Node, Config &Result) {
              {"header-filter", HeaderFilter},
              {"flags", Flags},
              {"exclude", [&](yaml::Node &Value) { readList(Value, Excluded); }},
-             choice("peer-access-enabled",
-                    Result.Tuning.PeerAccessEnabledElsewhere, TruthNames),
+             value("peer-access-enabled",
+                   Result.Tuning.PeerAccessEnabledElsewhere, parseTruth),
              {"thresholds",
               [&](yaml::Node &Value) { readThresholds(Value, Result.Tuning); }},
              {"wrappers", [&](yaml::Node &Value) { readList(Value, Row); }}});
@@ -252,7 +265,7 @@ StringSet<> ConfigReader::readMapping(yaml::Node &Node, ArrayRef<Key> Keys) {
   StringSet<> Given;
   auto *Mapping = dyn_cast<yaml::MappingNode>(&Node);
   if (!Mapping) {
-    if (!isa<yaml::NullNode>(Node))
+    if (!isNull(Node))
       fail(Node, "expected lines of the form 'key: value'");
     return Given;
   }
@@ -284,7 +297,7 @@ void ConfigReader::readList(yaml::Node &Node,
       if (!Failure.empty())
         break;
     }
-  } else if (!isa<yaml::NullNode>(Node)) {
+  } else if (!isNull(Node)) {
     ReadItem(Node);
   }
 }
@@ -354,7 +367,7 @@ void printConfig(const Config &Which, raw_ostream &Out) {
       << "\nheader-filter: " << quoted(Which.HeaderFilter)
       << "\nflags: " << quotedList(Which.Flags)
       << "\nexclude: " << quotedList(Which.Exclude) << "\npeer-access-enabled: "
-      << nameOf(TruthNames, Which.Tuning.PeerAccessEnabledElsewhere)
+      << toStringRef(Which.Tuning.PeerAccessEnabledElsewhere)
       << "\nthresholds:\n";
   for (const auto &[Name, Member] : Thresholds)
     Out << "  " << Name << ": " << Which.Tuning.*Member << '\n';
