@@ -76,6 +76,10 @@ struct Finding {
   std::string Advice;
   /// The CUDA calls that pay the cost, which may lie in callees of `Where`.
   std::vector<Place> Calls;
+  /// If each way to `Where` goes through a macro there, its other end for each:
+  /// the use if `Where` is in the definition, and else the call in the
+  /// definition.
+  std::vector<Place> AcrossMacros;
   Pattern Parameters;
   std::optional<FixRequest> RequestedFix;
 };

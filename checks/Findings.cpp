@@ -189,6 +189,16 @@ static std::vector<Note> wayDown(const analysis::Call &Flagged,
   return Notes;
 }
 
+/// The other end of the macro that \p Statement is in, or is a use of, on the
+/// way to \p Flagged. Null if there is none.
+static const Site *acrossMacro(const Site *Flagged, const Site *Statement) {
+  if (Statement->InMacro)
+    return Statement->Caller;
+  while (Flagged && Flagged->Caller != Statement)
+    Flagged = Flagged->Caller;
+  return Flagged && Flagged->InMacro ? Flagged : nullptr;
+}
+
 /// A size that varies is known in a first iteration only, so none ranks
 /// highest.
 static auto cost(const Finding &F) {
@@ -254,6 +264,12 @@ std::vector<Finding> Findings::finish(StringRef Check) && {
         Result.RequestedFix->What != FixRequest::Kind::PinBuffer &&
         !AgreedFixes[positionOf(Told.Flagged.Where)])
       Result.RequestedFix.reset();
+
+    for (const Warning *W : Group)
+      if (const Site *Other = acrossMacro(W->Flagged.Where, W->Statement))
+        Result.AcrossMacros.push_back(Other->place());
+    if (Result.AcrossMacros.size() != Group.size())
+      Result.AcrossMacros.clear();
 
     size_t OtherWays = 0;
     std::set<Place> Listed;

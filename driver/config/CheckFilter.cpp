@@ -29,6 +29,12 @@ std::optional<bool> matchGlobs(StringRef Globs, StringRef Name) {
   return Verdict;
 }
 
+bool matchesAnyGlob(StringRef Globs, StringRef Name) {
+  return any_of(splitGlobs(Globs), [&](StringRef Glob) {
+    return !Glob.starts_with("-") && matches(Glob, Name);
+  });
+}
+
 static Error noSuchCheck(StringRef Name) {
   return createStringError("'" + Name + "' matches no check; did you mean '" +
                            nearestName(allChecks(), Name) +

@@ -16,6 +16,10 @@ namespace driver {
 /// \p Name: false if it starts with `-`. None if none matches.
 std::optional<bool> matchGlobs(llvm::StringRef Globs, llvm::StringRef Name);
 
+/// Whether any of \p Globs matches \p Name. As in clang-tidy's NOLINT comments,
+/// those that start with `-` count for nothing.
+bool matchesAnyGlob(llvm::StringRef Globs, llvm::StringRef Name);
+
 /// Refuses a glob that matches no check, which is most likely misspelt.
 llvm::Error validateCheckGlobs(llvm::StringRef Globs);
 

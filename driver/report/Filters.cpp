@@ -65,6 +65,15 @@ bool LineFilter::passes(const Finding &What) const {
                 [&](const Note &Each) { return covers(Each.Where); });
 }
 
+static bool isSameList(StringRef Left, StringRef Right) {
+  SmallVector<StringRef> One, Other;
+  Left.split(One, ',');
+  Right.split(Other, ',');
+  return std::ranges::equal(One, Other, [](StringRef A, StringRef B) {
+    return A.trim() == B.trim();
+  });
+}
+
 std::vector<Suppressions::Range> Suppressions::scan(StringRef File) {
   struct Opening {
     Place Where;
@@ -99,7 +108,7 @@ std::vector<Suppressions::Range> Suppressions::scan(StringRef File) {
         Open.push_back(Here);
       } else if (Kind == "END") {
         auto Begin = find_if(reverse(Open), [&](const Opening &Each) {
-          return Each.Checks == Checks;
+          return isSameList(Each.Checks, Checks);
         });
         if (Begin == Open.rend()) {
           Unmatched(Here, "no NOLINTBEGIN with the same checks comes before "
@@ -117,20 +126,28 @@ std::vector<Suppressions::Range> Suppressions::scan(StringRef File) {
   return Result;
 }
 
-bool Suppressions::suppresses(const Finding &What) {
-  auto [Known, IsNew] = Ranges.try_emplace(What.Where.File);
+bool Suppressions::isSilenced(const Place &Where, StringRef Check) {
+  auto [Known, IsNew] = Ranges.try_emplace(Where.File);
   if (IsNew)
-    Known->second = scan(What.Where.File);
-  auto [Entry, IsNewCheck] = Silenced[What.Where.File].try_emplace(What.Check);
+    Known->second = scan(Where.File);
+  auto [Entry, IsNewCheck] = Silenced[Where.File].try_emplace(Check);
   BitVector &Lines = Entry->second;
   if (IsNewCheck) {
     // Lines count from 1, and a NOLINTNEXTLINE may stand on the last.
-    Lines.resize(Texts.lines(What.Where.File).size() + 2);
+    Lines.resize(Texts.lines(Where.File).size() + 2);
     for (const Range &Each : Known->second)
-      if (matchGlobs(Each.Checks, What.Check).value_or(false))
+      if (matchesAnyGlob(Each.Checks, Check))
         Lines.set(Each.First, Each.Last + 1);
   }
-  return What.Where.Line < Lines.size() && Lines[What.Where.Line];
+  return Where.Line < Lines.size() && Lines[Where.Line];
+}
+
+bool Suppressions::suppresses(const Finding &What) {
+  return isSilenced(What.Where, What.Check) ||
+         (!What.AcrossMacros.empty() &&
+          all_of(What.AcrossMacros, [&](const Place &Other) {
+            return isSilenced(Other, What.Check);
+          }));
 }
 
 } // namespace xfer::driver

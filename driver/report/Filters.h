@@ -46,6 +46,7 @@ private:
     llvm::StringRef Checks;
   };
 
+  bool isSilenced(const Place &Where, llvm::StringRef Check);
   std::vector<Range> scan(llvm::StringRef File);
 
   SourceTexts &Texts;
