@@ -47,6 +47,16 @@ static FindingsFile runLinter(const Invocation &Options) {
   return parseFindings(Result.Output, "xfer-tidy's output");
 }
 
+/// Stands for a check that was asked for by name.
+static Finding typicalFinding(const std::string &Check) {
+  constexpr Race Typical;
+  return {.Check = Check,
+          .Given = {.First = Typical.First,
+                    .Second = Typical.Second,
+                    .FirstStream = Typical.FirstStream,
+                    .SecondStream = Typical.SecondStream}};
+}
+
 static FindingsFile gatherFindings(const Invocation &Options) {
   const std::vector<std::string> &Inputs = Options.Inputs;
   if (!Options.Pattern.empty()) {
@@ -56,7 +66,7 @@ static FindingsFile gatherFindings(const Invocation &Options) {
       throw Error("no pattern '" + Options.Pattern + "'; there are " +
                   join({Names.begin(), Names.end()}, ", "));
     }
-    return {.Findings = {{.Check = Options.Pattern}}};
+    return {.Findings = {typicalFinding(Options.Pattern)}};
   }
   if (std::ranges::any_of(Inputs, isFindingsFile)) {
     if (Inputs.size() > 1 || !Options.Rest.empty() ||
@@ -72,7 +82,7 @@ static FindingsFile gatherFindings(const Invocation &Options) {
                 "--pattern; see --help");
   FindingsFile Every;
   for (const char *Name : words(Check()))
-    Every.Findings.push_back({.Check = Name});
+    Every.Findings.push_back(typicalFinding(Name));
   return Every;
 }
 
@@ -86,6 +96,10 @@ static void applyOverrides(Parameters &Given, const Parameters &Overrides) {
   Apply(&Parameters::Kind);
   Apply(&Parameters::Bytes);
   Apply(&Parameters::Iterations);
+  Apply(&Parameters::First);
+  Apply(&Parameters::Second);
+  Apply(&Parameters::FirstStream);
+  Apply(&Parameters::SecondStream);
 }
 
 static Report startReport(const FindingsFile &Input) {

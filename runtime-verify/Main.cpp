@@ -75,6 +75,14 @@ static void addVerifyOptions(CLI::App &App, Invocation &Options) {
   addWordOption(App, "--api", Overrides.Interface, "Override the API");
   addWordOption(App, "--direction", Overrides.Way, "Override the direction");
   addWordOption(App, "--memory", Overrides.Kind, "Override the kind of memory");
+  addWordOption(App, "--first", Overrides.First,
+                "Override a race's first operation");
+  addWordOption(App, "--second", Overrides.Second,
+                "Override its second operation");
+  addWordOption(App, "--first-stream", Overrides.FirstStream,
+                "Override the stream of the first");
+  addWordOption(App, "--second-stream", Overrides.SecondStream,
+                "Override the stream of the second");
   App.add_option("--emit", Options.Emit, "Write out the programs; run nothing")
       ->type_name("DIR");
   App.add_flag("--compile-only", Options.CompileOnly,

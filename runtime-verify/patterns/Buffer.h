@@ -33,12 +33,14 @@ public:
   Buffer(const Buffer &) = delete;
   ~Buffer() { release(Api::Runtime, Kind, Data); }
 
-  void erase() const {
+  void erase() const { fill(0); }
+
+  void fill(char Value) const {
     if (Kind != Memory::Device) {
-      std::memset(Data, 0, Bytes);
+      std::memset(Data, Value, Bytes);
       return;
     }
-    CHECK(cudaMemset(Data, 0, Bytes));
+    CHECK(cudaMemset(Data, Value, Bytes));
     CHECK(cudaDeviceSynchronize());
   }
 

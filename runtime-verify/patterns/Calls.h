@@ -102,10 +102,13 @@ inline void copyAsync(Api Interface, Direction Way, void *To, const void *From,
     CHECK(cuMemcpyDtoDAsync(address(To), address(From), Bytes, On));
 }
 
-/// A stream that synchronises with the legacy default stream.
 class Stream {
 public:
-  Stream() { CHECK(cudaStreamCreate(&Handle)); }
+  /// A stream that synchronises with the legacy default stream.
+  Stream() : Stream(cudaStreamDefault) {}
+  explicit Stream(unsigned Flags) {
+    CHECK(cudaStreamCreateWithFlags(&Handle, Flags));
+  }
   Stream(const Stream &) = delete;
   ~Stream() { CHECK(cudaStreamDestroy(Handle)); }
 

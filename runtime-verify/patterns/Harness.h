@@ -6,6 +6,10 @@
 //   time  METRIC  MEDIAN  LOW  HIGH  CONFIDENCE  SAMPLES       (in seconds)
 //   skip  REASON
 //   end
+//
+// A race is counted and not timed, and has one record for each size:
+//
+//   race  BYTES  TRIES  STALE  STALE-BEHIND-KERNEL  (then both again, ordered)
 
 #ifndef XFER_PATTERNS_HARNESS_H
 #define XFER_PATTERNS_HARNESS_H

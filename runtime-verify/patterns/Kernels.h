@@ -8,6 +8,12 @@
 
 namespace xfer {
 
+constexpr unsigned BlockThreads = 256;
+
+inline unsigned blocksFor(size_t Bytes) {
+  return std::min<size_t>(Bytes / (BlockThreads * sizeof(uint4)) + 1, 1024);
+}
+
 __global__ void copyKernel(char *To, const char *From, size_t Bytes) {
   size_t First = size_t(blockIdx.x) * blockDim.x + threadIdx.x;
   size_t Threads = size_t(gridDim.x) * blockDim.x;
@@ -22,8 +28,7 @@ __global__ void copyKernel(char *To, const char *From, size_t Bytes) {
 /// Neither side may be pageable.
 inline void copyByKernel(char *To, const char *From, size_t Bytes,
                          cudaStream_t On) {
-  unsigned Blocks = std::min<size_t>(Bytes / (256 * sizeof(uint4)) + 1, 1024);
-  copyKernel<<<Blocks, 256, 0, On>>>(To, From, Bytes);
+  copyKernel<<<blocksFor(Bytes), BlockThreads, 0, On>>>(To, From, Bytes);
   CHECK(cudaGetLastError());
 }
 

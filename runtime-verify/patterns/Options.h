@@ -3,8 +3,8 @@
 #ifndef XFER_PATTERNS_OPTIONS_H
 #define XFER_PATTERNS_OPTIONS_H
 
+#include "Race.h"
 #include "Status.h"
-#include "Vocabulary.h"
 #include <vector>
 
 namespace xfer {
@@ -20,6 +20,7 @@ struct Options {
   Direction Way = Direction::ToDevice;
   Memory Kind = Memory::Pageable;
   CallStyle Call = CallStyle::Async;
+  Race Unordered;
   std::vector<Size> Sizes;
   /// Negative: every pair of GPUs.
   int Source = -1, Destination = -1;
@@ -55,6 +56,14 @@ inline Options parseOptions(int Argc, char **Argv) {
       O.Kind = parseWord<Memory>(Value);
     else if (Name == "--call")
       O.Call = parseWord<CallStyle>(Value);
+    else if (Name == "--first")
+      O.Unordered.First = parseWord<Operation>(Value);
+    else if (Name == "--second")
+      O.Unordered.Second = parseWord<Operation>(Value);
+    else if (Name == "--first-stream")
+      O.Unordered.FirstStream = parseWord<StreamKind>(Value);
+    else if (Name == "--second-stream")
+      O.Unordered.SecondStream = parseWord<StreamKind>(Value);
     else if (Name == "--bytes")
       O.Sizes.push_back({size_t(parseNumber(Value, 1)), Pieces});
     else if (Name == "--pieces")

@@ -4,6 +4,7 @@
 #include "runtime-verify/io/Files.h"
 #include "runtime-verify/io/JsonReader.h"
 #include "runtime-verify/io/Text.h"
+#include "runtime-verify/plan/Patterns.h"
 
 using namespace xfer;
 
@@ -21,7 +22,11 @@ static Parameters readParameters(const JsonReader &In) {
           In["bytes"].asOptional<uint64_t>(),
           In["iterations"].asOptional<uint64_t>(),
           In["devices"]["source"].asOptional<unsigned>(),
-          In["devices"]["destination"].asOptional<unsigned>()};
+          In["devices"]["destination"].asOptional<unsigned>(),
+          In["race"]["first"].asOptional<Operation>(),
+          In["race"]["second"].asOptional<Operation>(),
+          In["race"]["first_stream"].asOptional<StreamKind>(),
+          In["race"]["second_stream"].asOptional<StreamKind>()};
 }
 
 static Note readNote(const JsonReader &In) {
@@ -30,14 +35,17 @@ static Note readNote(const JsonReader &In) {
 }
 
 static Finding readFinding(const JsonReader &In) {
-  return {In["check"].as<std::string>(),
+  auto Name = In["check"].as<std::string>();
+  // The pattern of any other check may hold words that are unknown here.
+  bool HasProgram = fromWord<Check>(Name).has_value();
+  return {Name,
           readPlace(In["place"]),
           In["message"].orDefault<std::string>(),
           In["advice"].orDefault<std::string>(),
           In["fingerprint"].orDefault<std::string>(),
           In["notes"].map(readNote),
           In["calls"].map(readPlace),
-          readParameters(In["pattern"])};
+          HasProgram ? readParameters(In["pattern"]) : Parameters()};
 }
 
 FindingsFile xfer::parseFindings(std::string_view Text,

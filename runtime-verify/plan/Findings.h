@@ -3,7 +3,7 @@
 #ifndef XFER_VERIFY_PLAN_FINDINGS_H
 #define XFER_VERIFY_PLAN_FINDINGS_H
 
-#include "runtime-verify/patterns/Vocabulary.h"
+#include "runtime-verify/patterns/Race.h"
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -30,6 +30,9 @@ struct Parameters {
   std::optional<Memory> Kind;
   std::optional<uint64_t> Bytes, Iterations;
   std::optional<unsigned> Source, Destination;
+  /// The two operations of a race, and their streams.
+  std::optional<Operation> First, Second;
+  std::optional<StreamKind> FirstStream, SecondStream;
 };
 
 struct Finding {

@@ -1,6 +1,7 @@
 // The table of patterns.
 
 #include "runtime-verify/plan/Patterns.h"
+#include <algorithm>
 
 using namespace xfer;
 
@@ -55,6 +56,10 @@ std::span<const Pattern> xfer::allPatterns() {
        .DeviceBuffers = 2,
        .MaxPieces = 64,
        .DefaultPieces = 16},
+      {.Id = Check::StreamRace,
+       .Sweep = {64 * KiB, MiB, 64 * MiB},
+       .HostBuffers = 2,
+       .DeviceBuffers = 4},
   };
   return Table;
 }
@@ -68,7 +73,9 @@ std::string Pattern::program() const {
 }
 
 bool xfer::concernsCorrectness(std::string_view CheckName) {
-  return CheckName == "xfer-use-in-flight" ||
-         CheckName == "xfer-wrong-direction" ||
-         CheckName == "xfer-mismatched-free";
+  constexpr std::string_view Names[] = {
+      "xfer-forbidden-call", "xfer-mismatched-free", "xfer-stream-dropped",
+      "xfer-stream-race",    "xfer-use-in-flight",   "xfer-wrong-direction",
+      "xfer-wrong-size",     "xfer-wrong-space"};
+  return std::ranges::count(Names, CheckName) > 0;
 }

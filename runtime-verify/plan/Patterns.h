@@ -1,4 +1,4 @@
-// The table of checks that concern speed, and of how each is measured.
+// The table of checks that have a pattern program, and of how each is run.
 
 #ifndef XFER_VERIFY_PLAN_PATTERNS_H
 #define XFER_VERIFY_PLAN_PATTERNS_H
@@ -22,13 +22,15 @@ enum class Check {
   SmallCopiesInLoop,
   PinForOneCopy,
   SyncInPipeline,
+  StreamRace,
 };
 
 constexpr auto words(Check) {
   return std::array{"xfer-async-pageable",      "xfer-register-untouched",
                     "xfer-alloc-in-loop",       "xfer-host-staged-copy",
                     "xfer-missing-peer-access", "xfer-small-copies-in-loop",
-                    "xfer-pin-for-one-copy",    "xfer-sync-in-pipeline"};
+                    "xfer-pin-for-one-copy",    "xfer-sync-in-pipeline",
+                    "xfer-stream-race"};
 }
 
 /// Each list holds the settings that the program tells apart, the default

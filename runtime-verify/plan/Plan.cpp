@@ -24,6 +24,12 @@ std::vector<std::string> Experiment::arguments() const {
     Add("--source", std::to_string(Devices->first));
     Add("--destination", std::to_string(Devices->second));
   }
+  if (Unordered) {
+    Add("--first", toWord(Unordered->First));
+    Add("--first-stream", toWord(Unordered->FirstStream));
+    Add("--second", toWord(Unordered->Second));
+    Add("--second-stream", toWord(Unordered->SecondStream));
+  }
   Add("--seconds", std::to_string(Seconds / double(Sizes.size())));
   uint64_t Pieces = 1;
   for (Size At : Sizes) {
@@ -34,7 +40,17 @@ std::vector<std::string> Experiment::arguments() const {
   return Words;
 }
 
+static std::string describeOperation(Operation Op, StreamKind On) {
+  return std::string(toWord(Op)) +
+         (On == StreamKind::Legacy ? " on the " : " on a ") + toWord(On) +
+         " stream";
+}
+
 std::string Experiment::describe() const {
+  if (Unordered)
+    return describeOperation(Unordered->First, Unordered->FirstStream) +
+           ", then " +
+           describeOperation(Unordered->Second, Unordered->SecondStream);
   std::vector<std::string> Parts{std::string(toWord(Interface)) + " API"};
   if (Way)
     Parts.emplace_back(toWord(*Way));
@@ -105,6 +121,31 @@ static void chooseDevices(Plan &Result, const Parameters &Given,
   }
 }
 
+static void chooseRace(Plan &Result, const Parameters &Given) {
+  if (!Given.First || !Given.Second || !Given.FirstStream ||
+      !Given.SecondStream) {
+    Result = {.WhyUnmeasurable =
+                  "the finding does not name both operations and streams"};
+    return;
+  }
+  Race R{*Given.First, *Given.Second, *Given.FirstStream, *Given.SecondStream};
+  if (R.First == Operation::Free) {
+    R = {R.Second, R.First, R.SecondStream, R.FirstStream};
+    Result.Remarks.emplace_back(
+        "the free is issued second, since no use can be ordered after it");
+  }
+  if (R.FirstStream == StreamKind::PerThread &&
+      R.SecondStream == StreamKind::PerThread) {
+    R.SecondStream = StreamKind::Blocking;
+    Result.Remarks.emplace_back("a blocking stream stands in for the other "
+                                "thread's, which is ordered in the same way");
+  }
+  Result.Run->Interface = Api::Runtime;
+  Result.Run->Unordered = R;
+  if (!R.hazard())
+    Result = {.WhyUnmeasurable = "no stale data can show this pair's order"};
+}
+
 static uint64_t largestBuffer(const Pattern &P, const Machine &M) {
   uint64_t Largest = UINT64_MAX;
   if (M.FreeHostBytes)
@@ -160,9 +201,9 @@ static Plan plan(const Pattern &P, const Parameters &Given,
 }
 
 Plan xfer::planFinding(const Finding &F, const Machine &M, double Seconds) {
-  if (concernsCorrectness(F.Check))
-    return {};
   std::optional<Check> Id = fromWord<Check>(F.Check);
+  if (!Id && concernsCorrectness(F.Check))
+    return {};
   if (!Id)
     return {.WhyUnmeasurable = "this runtime-verify does not know the check"};
   if (F.Given.Bytes == 0u)
@@ -176,6 +217,8 @@ Plan xfer::planFinding(const Finding &F, const Machine &M, double Seconds) {
     Result.Remarks.emplace_back("the size is not known, so this is a sweep");
   if (F.Given.Interface == Api::Library)
     Result.Remarks.emplace_back("the runtime API stands in for the library");
+  if (Id == Check::StreamRace)
+    chooseRace(Result, F.Given);
   return Result;
 }
 

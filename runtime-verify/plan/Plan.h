@@ -24,6 +24,7 @@ struct Experiment {
   std::optional<CallStyle> Style;
   /// Source and destination; unset for every pair.
   std::optional<std::pair<unsigned, unsigned>> Devices;
+  std::optional<Race> Unordered;
   std::vector<Size> Sizes;
   /// The time budget for all sizes together.
   double Seconds = 0;
@@ -51,7 +52,7 @@ constexpr unsigned MemoryShare = 4;
 
 /// A machine without GPUs stands for an unknown one, which sets no limits.
 Plan planFinding(const Finding &F, const Machine &M, double Seconds);
-/// Sweeps of every pattern from 4 B to 1 GiB.
+/// Sweeps of every timed pattern from 4 B to 1 GiB.
 std::vector<Plan> planProfile(const Machine &M, double Seconds);
 /// The sweeps that give the bandwidth in each direction.
 std::vector<Plan> planBandwidth(const Machine &M, double Seconds);

@@ -89,7 +89,9 @@ static Markup drawEntry(const Report &R, size_t Rank) {
   if (!F.Advice.empty())
     Card += element("p", element("strong", "Advice: ") + F.Advice);
   if (std::vector<std::string> Lines = explain(E, R); !Lines.empty())
-    Card += element("h3", "Cost") + drawList(Lines);
+    Card += element("h3", "Measured") + drawList(Lines);
+  if (!E.Timed.Measured.Tallies.empty())
+    Card += drawTable(raceTable(E.Timed.Measured.Tallies));
   for (const Point &P : E.Timed.Measured.Points)
     Card += element("h3", titleOf(P)) + drawBars(P) + drawList(P.Skipped) +
             folded("All figures", drawTable(pointTable(P)));

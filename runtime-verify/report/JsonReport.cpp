@@ -63,6 +63,23 @@ static Json toJson(const Point &P) {
           {"skipped", P.Skipped}};
 }
 
+static Json toJson(const Race &R, const std::vector<Tally> &Tallies) {
+  auto Counts = [](Tally::Stale Stale) -> Json {
+    return {{"stale", Stale.Idle}, {"stale_behind_kernel", Stale.BehindKernel}};
+  };
+  Json Sizes = Json::array();
+  for (const Tally &T : Tallies)
+    Sizes.push_back({{"bytes", T.Bytes},
+                     {"tries", T.Tries},
+                     {"flagged", Counts(T.Flagged)},
+                     {"ordered", Counts(T.Ordered)}});
+  return {{"first", toWord(R.First)},
+          {"second", toWord(R.Second)},
+          {"first_stream", toWord(R.FirstStream)},
+          {"second_stream", toWord(R.SecondStream)},
+          {"sizes", Sizes}};
+}
+
 static Json toJson(const Benchmark &B) {
   Json Points = Json::array(), Settings;
   for (const Point &P : B.Measured.Points)
@@ -71,13 +88,16 @@ static Json toJson(const Benchmark &B) {
     Settings = {{"check", toWord(E->Id)},      {"api", toWord(E->Interface)},
                 {"direction", orNull(E->Way)}, {"memory", orNull(E->Kind)},
                 {"call", orNull(E->Style)},    {"devices", orNull(E->Devices)}};
-  return {{"verdict", toWord(B.verdict())},
-          {"reason", orNull(B.reason())},
-          {"pattern", Settings},
-          {"sweep", B.Planned.IsSweep},
-          {"iterations", orNull(B.Planned.Iterations)},
-          {"remarks", B.Planned.Remarks},
-          {"points", Points}};
+  Json Result = {{"verdict", toWord(B.verdict())},
+                 {"reason", orNull(B.reason())},
+                 {"pattern", Settings},
+                 {"sweep", B.Planned.IsSweep},
+                 {"iterations", orNull(B.Planned.Iterations)},
+                 {"remarks", B.Planned.Remarks},
+                 {"points", Points}};
+  if (B.Planned.Run && B.Planned.Run->Unordered)
+    Result["race"] = toJson(*B.Planned.Run->Unordered, B.Measured.Tallies);
+  return Result;
 }
 
 static Json curveToJson(const Benchmark &B) {

@@ -19,6 +19,11 @@ Verdict Benchmark::verdict() const {
     return Verdict::NotMeasured;
   if (!Planned.Run)
     return Verdict::NothingToTime;
+  if (!Measured.Tallies.empty())
+    return std::ranges::any_of(Measured.Tallies,
+                               [](const Tally &T) { return T.Flagged.total(); })
+               ? Verdict::Confirmed
+               : Verdict::NotSeen;
   for (Verdict Telling :
        {Verdict::Confirmed, Verdict::RemedySlower, Verdict::NoDifference})
     for (const Point &P : Measured.Points)
@@ -28,6 +33,8 @@ Verdict Benchmark::verdict() const {
 }
 
 std::string Benchmark::reason() const {
+  if (verdict() == Verdict::NotSeen)
+    return "it can still happen, since nothing orders the pair";
   if (verdict() != Verdict::NotMeasured)
     return "";
   if (!Planned.WhyUnmeasurable.empty())
@@ -75,10 +82,10 @@ std::optional<double> Entry::secondsLost() const {
 void Report::rank() {
   auto Key = [](const Entry &E) {
     int Group = E.Traced ? int(E.Traced->Status) : int(E.Timed.verdict());
-    return std::tuple(Group, -E.secondsLost().value_or(0),
-                      E.Traced ? -secondsOf(E.Traced->Sum) : 0,
-                      E.Subject.Where.File, E.Subject.Where.Line,
-                      E.Subject.Check);
+    return std::tuple(
+        Group, E.Timed.Measured.Tallies.empty(), -E.secondsLost().value_or(0),
+        E.Traced ? -secondsOf(E.Traced->Sum) : 0, E.Subject.Where.File,
+        E.Subject.Where.Line, E.Subject.Check);
   };
   std::ranges::sort(Entries, {}, Key);
 }

@@ -11,6 +11,8 @@ namespace xfer {
 
 enum class Verdict {
   Confirmed,
+  /// Of a race, which may happen all the same.
+  NotSeen,
   NoDifference,
   RemedySlower,
   NotMeasured,
@@ -18,8 +20,9 @@ enum class Verdict {
 };
 
 constexpr auto words(Verdict) {
-  return std::array{"confirmed", "no difference here", "remedy is slower here",
-                    "not measured", "nothing to time"};
+  return std::array{"confirmed",          "not seen here",
+                    "no difference here", "remedy is slower here",
+                    "not measured",       "nothing to time"};
 }
 
 Verdict verdictAt(const Point &P);
@@ -31,7 +34,7 @@ struct Benchmark {
 
   /// A sweep is confirmed if any of its points is.
   Verdict verdict() const;
-  /// Why nothing was measured.
+  /// Why nothing was measured, or what a race that was not seen means.
   std::string reason() const;
   /// The point that stands for all: the middle one of those with the verdict.
   const Point *headline() const;
@@ -69,7 +72,7 @@ struct Report {
   /// Reasons not to trust the report.
   std::vector<std::string> Problems;
 
-  /// Puts the entries that lose most time first.
+  /// Puts races that happened first, then the entries that lose most time.
   void rank();
   int exitStatus() const;
 };

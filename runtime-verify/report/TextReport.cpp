@@ -61,6 +61,8 @@ static void writeEntry(Page &Out, const Entry &E, const Report &R) {
     return;
   Out.section(placeOf(E) + ": " + statusOf(E) + " [" + E.Subject.Check + "]");
   Out.lines(2, Explanation);
+  if (!E.Timed.Measured.Tallies.empty())
+    Out.table(4, raceTable(E.Timed.Measured.Tallies));
   for (const Point &P : E.Timed.Measured.Points) {
     Out.line(2, titleOf(P));
     Out.table(4, pointTable(P));

@@ -174,6 +174,19 @@ Table xfer::pointTable(const Point &P) {
   return T;
 }
 
+Table xfer::raceTable(const std::vector<Tally> &Tallies) {
+  std::string Behind =
+      "behind a " + formatSeconds(RaceKernelSeconds) + " kernel";
+  Table T{"rlrrr", {"size", "pair", "tries", "stale", "stale " + Behind}};
+  for (const Tally &At : Tallies)
+    for (auto [Name, Stale] : {std::pair("as flagged", At.Flagged),
+                               std::pair("ordered by an event", At.Ordered)})
+      T.Rows.push_back({formatBytes(At.Bytes), Name, std::to_string(At.Tries),
+                        std::to_string(Stale.Idle),
+                        std::to_string(Stale.BehindKernel)});
+  return T;
+}
+
 static std::string sizeOf(const Point &P) {
   return (P.Pieces > 1 ? std::to_string(P.Pieces) + " × " : "") +
          formatBytes(P.Bytes);
@@ -238,9 +251,42 @@ static std::string describeSaving(const Entry &E) {
   return "projection: " + Text;
 }
 
+static const char *describeStale(Hazard Risk) {
+  switch (Risk) {
+  case Hazard::ReadAfterWrite:
+    return "the second operation read bytes that the first had yet to write";
+  case Hazard::WriteAfterRead:
+    return "the first operation read bytes that the second had overwritten";
+  case Hazard::WriteAfterWrite:
+    return "the first operation's bytes replaced those of the second";
+  }
+  return "";
+}
+
+static std::vector<std::string> describeRace(const Benchmark &B) {
+  unsigned Tries = 0, Flagged = 0, Ordered = 0;
+  for (const Tally &T : B.Measured.Tallies) {
+    Tries += 2 * T.Tries;
+    Flagged += T.Flagged.total();
+    Ordered += T.Ordered.total();
+  }
+  std::vector<std::string> Lines{
+      std::to_string(Flagged) + " of " + std::to_string(Tries) +
+          " tries read stale data as flagged, and " + std::to_string(Ordered) +
+          " when ordered",
+      std::string("stale means that ") +
+          describeStale(*B.Planned.Run->Unordered->hazard())};
+  if (!Flagged)
+    Lines.emplace_back("this is no evidence that the code is right: another "
+                       "size, load, driver or GPU changes the timing");
+  return Lines;
+}
+
 std::vector<std::string> xfer::explain(const Entry &E, const Report &R) {
   std::vector<std::string> Lines;
   const Benchmark &B = E.Timed;
+  if (!B.Measured.Tallies.empty())
+    Lines = describeRace(B);
   if (E.Traced && E.Traced->Sum.Calls)
     Lines.push_back(describeTrace(E.Traced->Sum, *R.Run));
   if (E.secondsLost())
@@ -251,7 +297,7 @@ std::vector<std::string> xfer::explain(const Entry &E, const Report &R) {
   if (const Point *P = B.headline(); P && P->stalls())
     Lines.emplace_back("the flagged call also waits for the kernel in front of "
                        "it on its stream; the remedy does not");
-  if (!B.Measured.Points.empty())
+  if (!B.Measured.Points.empty() || !B.Measured.Tallies.empty())
     Lines.push_back("measured with: " + B.Planned.Run->describe());
   Lines.insert(Lines.end(), B.Planned.Remarks.begin(), B.Planned.Remarks.end());
   return Lines;

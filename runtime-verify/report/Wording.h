@@ -25,6 +25,8 @@ Table rankingTable(const Report &R);
 Table unflaggedTable(const TracedRun &Run);
 /// A row for each form.
 Table pointTable(const Point &P);
+/// A row for each size, with the stale tries of the flagged and ordered pair.
+Table raceTable(const std::vector<Tally> &Tallies);
 /// A row for each size, a column for each form.
 Table sweepTable(const std::vector<Point> &Sweep);
 

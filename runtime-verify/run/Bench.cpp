@@ -79,7 +79,8 @@ Measurement Bench::measure(const Experiment &E) const {
     Measurement Result = parseMeasurement(Child.Output);
     if (!Child.End.succeeded())
       Result.Failure = explain(Child, LimitSeconds);
-    else if (Result.Failure.empty() && Result.Points.size() < E.Sizes.size())
+    else if (Result.Failure.empty() &&
+             Result.Points.size() + Result.Tallies.size() < E.Sizes.size())
       Result.Failure = "the pattern program ended before it was done";
     return Result;
   } catch (const std::exception &Failure) {

@@ -70,10 +70,25 @@ static bool isComplete(const Point &P) {
          std::all_of(P.Forms.begin(), P.Forms.end(), IsSound);
 }
 
+static bool parseTally(const std::vector<std::string> &Field,
+                       std::vector<Tally> &Done) {
+  Tally T;
+  if (!parse(Field[1], T.Bytes) || !parse(Field[2], T.Tries) ||
+      !parse(Field[3], T.Flagged.Idle) ||
+      !parse(Field[4], T.Flagged.BehindKernel) ||
+      !parse(Field[5], T.Ordered.Idle) ||
+      !parse(Field[6], T.Ordered.BehindKernel))
+    return false;
+  Done.push_back(T);
+  return true;
+}
+
 static bool parseRecord(const std::string &Line, Point &Open,
-                        std::vector<Point> &Done) {
+                        Measurement &Done) {
   std::vector<std::string> Field = split(Line, '\t');
   Field.resize(7);
+  if (Field[0] == "race")
+    return parseTally(Field, Done.Tallies);
   if (Field[0] == "size") {
     Open = {.Title = Field[4]};
     return parse(Field[1], Open.Bytes) && parse(Field[2], Open.Pieces) &&
@@ -91,7 +106,7 @@ static bool parseRecord(const std::string &Line, Point &Open,
   else if (Field[0] == "skip")
     Open.Skipped.push_back(Field[1]);
   else if (Field[0] == "end" && isComplete(Open))
-    Done.push_back(std::exchange(Open, {}));
+    Done.Points.push_back(std::exchange(Open, {}));
   else
     return false;
   return true;
@@ -101,11 +116,15 @@ Measurement xfer::parseMeasurement(std::string_view Output) {
   Measurement Result;
   Point Open;
   for (const std::string &Line : split(Output, '\n')) {
-    if (!parseRecord(Line, Open, Result.Points)) {
+    if (!parseRecord(Line, Open, Result)) {
       Result.Failure = "the pattern program printed '" + Line + "'";
       break;
     }
   }
+  for (const Tally &T : Result.Tallies)
+    if (T.Ordered.total())
+      Result.Failure =
+          "the ordered pair read stale data too, which CUDA rules out";
   return Result;
 }
 

@@ -64,10 +64,27 @@ struct Point {
   }
 };
 
+/// How many tries of a race ended with stale data, at one size.
+struct Tally {
+  struct Stale {
+    /// With the first operation on an idle stream, and behind a kernel.
+    unsigned Idle = 0, BehindKernel = 0;
+
+    unsigned total() const { return Idle + BehindKernel; }
+  };
+
+  uint64_t Bytes = 0;
+  /// Of each of the four kinds.
+  unsigned Tries = 0;
+  Stale Flagged, Ordered;
+};
+
 struct Measurement {
   std::vector<Point> Points;
   /// Why the program did not finish. The points before that still hold.
   std::string Failure;
+  /// A race has these in place of points.
+  std::vector<Tally> Tallies;
 };
 
 /// Reads the records that patterns/Harness.h prints.

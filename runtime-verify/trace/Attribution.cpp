@@ -305,7 +305,8 @@ Attribution xfer::attribute(const FindingsFile &Input, const Trace &Run) {
   SiteIndex Index(Run, Input.Directory);
   std::set<const Site *> Flagged;
   for (const Finding &F : Input.Findings) {
-    std::optional<Check> Id = fromWord<Check>(F.Check);
+    std::optional<Check> Id =
+        concernsCorrectness(F.Check) ? std::nullopt : fromWord<Check>(F.Check);
     if (!Id || IsBlind) {
       Result.Observations.push_back(
           {TraceVerdict::NotJudged,

@@ -123,6 +123,13 @@ TEST(Attribution, ACallInAMacroIsFoundOnTheMacrosLine) {
   EXPECT_EQ(attribute({Root.path(), {F}}, Run).Observations[0].Sum.Calls, 2u);
 }
 
+TEST(Attribution, ARaceIsNotJudgedByTheCopiesOnItsLine) {
+  EXPECT_EQ(observe(findingAt(Check::StreamRace, 5),
+                    {copies({at(5)}, Route::FromPageable)})
+                .Status,
+            TraceVerdict::NotJudged);
+}
+
 TEST(TraceFile, ANewerOneIsRefused) {
   EXPECT_THROW(parseTrace(R"({"version": 2, "sites": []})", "t"), Error);
 }

@@ -153,5 +153,43 @@ TEST(Planning, AProfileCoversEveryPatternUpToAGibibyte) {
     EXPECT_EQ(P.Run->Sizes.front().Bytes, 4u);
     EXPECT_EQ(P.Run->Sizes.back().Bytes * P.Run->Sizes.back().Pieces, GiB);
   }
-  EXPECT_EQ(Covered.size(), allPatterns().size());
+  for (const Pattern &P : allPatterns())
+    EXPECT_NE(Covered.contains(P.Id), concernsCorrectness(toWord(P.Id)));
+}
+
+static Plan planRace(Race R) {
+  return planFor("xfer-stream-race", {.First = R.First,
+                                      .Second = R.Second,
+                                      .FirstStream = R.FirstStream,
+                                      .SecondStream = R.SecondStream});
+}
+
+TEST(Races, AKernelTakesThePartThatTheOtherOperationLeaves) {
+  using enum Operation;
+  EXPECT_EQ((Race{Memset, Kernel}.hazard()), Hazard::ReadAfterWrite);
+  EXPECT_EQ((Race{Kernel, Download}.hazard()), Hazard::ReadAfterWrite);
+  EXPECT_EQ((Race{Kernel, UploadPinned}.hazard()), Hazard::WriteAfterRead);
+  EXPECT_EQ((Race{Download, Kernel}.hazard()), Hazard::WriteAfterRead);
+  EXPECT_EQ((Race{Kernel, Free}.hazard()), Hazard::WriteAfterRead);
+  EXPECT_EQ((Race{Memset, UploadPinned}.hazard()), Hazard::WriteAfterWrite);
+}
+
+TEST(Races, AFreeIsIssuedSecond) {
+  using enum Operation;
+  using enum StreamKind;
+  EXPECT_EQ(planRace({Free, Kernel, Blocking, NonBlocking}).Run->Unordered,
+            (Race{Kernel, Free, NonBlocking, Blocking}));
+}
+
+TEST(Races, TwoPerThreadStreamsStayTwoStreams) {
+  using enum StreamKind;
+  Race R{.FirstStream = PerThread, .SecondStream = PerThread};
+  EXPECT_EQ(planRace(R).Run->Unordered->SecondStream, Blocking);
+}
+
+TEST(Races, NoOtherPairStandsInForOneThatCannotBeRun) {
+  using enum Operation;
+  for (const Plan &P : {planRace({Download, Download}), planRace({Free, Free}),
+                        planFor("xfer-stream-race", {.First = Kernel})})
+    EXPECT_TRUE(!P.Run && !P.WhyUnmeasurable.empty());
 }

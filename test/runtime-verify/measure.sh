@@ -42,6 +42,19 @@ done
 echo "== Its slowest finding alone"
 verify --pattern xfer-register-untouched --bytes 512MiB
 
+echo "== Races"
+race() {
+  verify --pattern xfer-stream-race --budget 6 --first "$1" --first-stream "$2" \
+    --second "$3" --second-stream "$4"
+}
+race upload-pageable legacy kernel non-blocking
+race memset legacy kernel non-blocking
+race device-copy legacy kernel non-blocking
+race upload-pinned blocking kernel blocking
+race kernel non-blocking download legacy
+race kernel blocking free blocking
+race memset legacy kernel blocking
+
 echo "== Calls without and with tracing, ten million of the last kind"
 "$out/overhead"
 verify trace "$findings" --no-projection -- "$out/overhead" 10000000

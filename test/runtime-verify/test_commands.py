@@ -91,6 +91,49 @@ class Measuring(Scripted):
         )
 
 
+class Racing(Scripted):
+    PAIR = {
+        "first": "memset",
+        "second": "kernel",
+        "first_stream": "legacy",
+        "second_stream": "non-blocking",
+    }
+
+    def findings(self, **pattern):
+        return self.write_findings(COPY, finding("stream-race", race=self.PAIR, **pattern))
+
+    def test_stale_tries_confirm_a_race_and_rank_it_first(self):
+        log = self.directory / "log"
+        report = self.report(self.findings(bytes=MIB), FAKE_STALE="0 197 0 0", FAKE_LOG=log)
+        result = report["findings"][0]["benchmark"]
+        self.assertEqual((result["verdict"], report["status"]), ("confirmed", 1))
+        size = {
+            "bytes": MIB,
+            "tries": 200,
+            "flagged": {"stale": 0, "stale_behind_kernel": 197},
+            "ordered": {"stale": 0, "stale_behind_kernel": 0},
+        }
+        self.assertEqual(result["race"], {**self.PAIR, "sizes": [size]})
+        self.assertIn(
+            "--first memset --first-stream legacy --second kernel --second-stream non-blocking",
+            log.read_text(),
+        )
+
+    def test_not_seen_is_never_told_without_its_warning(self):
+        outputs = ("--html", "page.html", "-o", "report.json")
+        result = self.run_program(self.findings(bytes=None), *outputs, FAKE_STALE="0 0 0 0")
+        self.assertIn("0 of 1200 tries read stale data", result.stdout)
+        for text in (result.stdout, (self.directory / "page.html").read_text()):
+            self.assertEqual(text.count("not seen here"), 2)
+            self.assertEqual(text.count("not seen here: it can still happen"), 2)
+        report = json.loads((self.directory / "report.json").read_text())
+        self.assertIn("can still happen", report["findings"][1]["benchmark"]["reason"])
+
+    def test_an_ordered_pair_that_fails_voids_the_experiment(self):
+        result = self.run_program("--pattern", "xfer-stream-race", FAKE_STALE="9 9 1 0")
+        self.assert_refused(result, "the ordered pair read stale data too")
+
+
 class Emitting(Scripted):
     def test_no_text_of_a_finding_reaches_the_sources(self):
         odd = finding("small-copies-in-loop", file="$(MARK).cu", call="MARK`Async")
@@ -139,11 +182,17 @@ class Refusing(Case):
         findings = self.write_findings(not_analysed=["b.cu"])
         self.assert_refused(self.run_program(findings), "could not analyse 'b.cu'")
 
+    def test_an_unknown_check_is_listed_whatever_its_pattern_holds(self):
+        report = self.report(self.write_findings(finding("newer", memory="texture", bytes="all")))
+        self.assertEqual((report["status"], report["findings"][0]["check"]), (0, "xfer-newer"))
+        self.assertIn("does not know", report["findings"][0]["benchmark"]["reason"])
+
     def test_correctness_needs_neither_compiler_nor_gpu(self):
-        findings = self.write_findings(finding("use-in-flight"))
+        checks = ("use-in-flight", "stream-dropped", "forbidden-call", "wrong-size", "wrong-space")
+        findings = self.write_findings(*map(finding, checks))
         result = self.run_program(findings, "--nvcc", "./absent")
         self.assertEqual(result.returncode, 0, result.stderr)
-        self.assertIn("nothing to time", result.stdout)
+        self.assertEqual(result.stdout.count("nothing to time"), len(checks))
 
 
 if __name__ == "__main__":

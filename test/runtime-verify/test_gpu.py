@@ -51,6 +51,31 @@ class Patterns(Case):
         self.assertNotIn("not measured", verdicts)
 
 
+class Races(Case):
+    def verdicts(self, *pairs):
+        keys = ("first", "first_stream", "second", "second_stream")
+        findings = [
+            finding("stream-race", line=line, bytes=65541, race=dict(zip(keys, pair.split())))
+            for line, pair in enumerate(pairs, 1)
+        ]
+        report = self.report(self.write_findings(*findings), "--budget", "0.05")
+        self.assertEqual(report["problems"], [])
+        return {entry["benchmark"]["verdict"] for entry in report["findings"]}
+
+    def test_each_hazard_is_seen(self):
+        verdicts = self.verdicts(
+            "memset legacy kernel non-blocking",
+            "kernel per-thread download per-thread",
+            "device-copy blocking upload-pageable blocking",
+            "upload-pinned blocking memset non-blocking",
+            "free blocking kernel blocking",
+        )
+        self.assertEqual(verdicts, {"confirmed"})
+
+    def test_a_pair_that_the_legacy_stream_orders_is_not(self):
+        self.assertEqual(self.verdicts("memset legacy kernel blocking"), {"not seen here"})
+
+
 class Tracing(Case):
     @classmethod
     def setUpClass(cls):

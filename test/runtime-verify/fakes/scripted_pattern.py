@@ -2,7 +2,7 @@
 """Plays any pattern program, with times that follow from the size.
 
 FAKE_FATE makes xfer-async-pageable crash or hang after its first size, and
-FAKE_LOG collects the command lines.
+FAKE_LOG collects the command lines. FAKE_STALE holds the four counts of a race.
 """
 
 import os
@@ -27,6 +27,9 @@ for option, value in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
     if option != "--bytes":
         continue
     size = int(value)
+    if name.startswith("stream-race"):
+        print("race", size, 200, *os.environ["FAKE_STALE"].split(), sep="\t")
+        continue
     print(f"size\t{size}\t{pieces}\t{size * pieces}\t")
     for form, rate in (("pageable\t", 1e10), ("pinned\tpageable", 5e10)):
         time = 1e-5 + size / rate
