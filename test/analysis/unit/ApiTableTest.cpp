@@ -49,9 +49,11 @@ static bool isInVersion(StringRef Name, int Version) {
 /// Whether the function's library comes apart from CUDA and is missing.
 static bool isNotInstalled(StringRef Name, const Headers &Toolkit) {
   for (StringRef Library :
-       {"cublas", "cudnn", "cufft", "cusolverDn", "cusolverSp", "cusparse"})
+       {"cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse"})
     if (Name.starts_with(Library))
-      return Toolkit.find(Library.str() + "Create").empty();
+      return llvm::none_of(Toolkit.names(), [&](StringRef Declared) {
+        return Declared.starts_with(Library);
+      });
   if (Name == "mbind")
     return Toolkit.find("get_mempolicy").empty();
   // test/lowering/libraries.cu runs RMM's rows on a stand-in header.

@@ -24,6 +24,9 @@ constexpr llvm::StringLiteral Source = R"(
 #if __has_include(<cufft.h>)
 #include <cufft.h>
 #endif
+#if __has_include(<curand.h>)
+#include <curand.h>
+#endif
 #if __has_include(<cusparse.h>)
 #include <cusparse.h>
 #endif

@@ -245,7 +245,8 @@ private:
       return isNumber(Type);
     if (isPlan(Type) || Row.Memory == Allocator::Handle)
       return Row.Memory == Allocator::Handle &&
-             (isPlan(Type) || handleOf(Type).ends_with("Context"));
+             (isPlan(Type) || handleOf(Type).ends_with("Context") ||
+              handleOf(Type) == "curandGenerator_st");
     bool MayBeOnDevice = is_contained({Allocator::Device, Allocator::Managed,
                                        Allocator::Pool, Allocator::Imported},
                                       Row.Memory);
