@@ -52,7 +52,7 @@ void mixed() { std::vector<int, rmm::mr::thrust_allocator<int>> v(8); }
 
 // CHECK-LABEL: function scratch(
 // CHECK: allocate.device.writes 32 "thrust::device_vector"
-// CHECK: [[S:%[0-9]+]] = allocate.device.scratch ?, none "thrust::sort"
+// CHECK: [[S:%[0-9]+]] = allocate.device.scratch ? "thrust::sort"
 // CHECK: release.device.scratch [[S]] "thrust::sort"
 void scratch() {
   thrust::device_vector<int> v(8);

@@ -74,6 +74,10 @@ void Loops::run(const ir::Loop &L) {
   bool HasInner = &L != &M.Top->Body.Loops.back() && (&L + 1)->Header < L.End;
   Pass Whole = M.hasSpent() && Depth > 1 && HasInner ? runOnce(L, Before.Entry)
                                                      : runPass(L, Before.Entry);
+  // A container has the elements that were put into it, though its length may
+  // not be known.
+  if (Whole.Back && L.Counted && !L.Where)
+    Whole.Finished.clear();
   if (Whole.Back)
     runLaterIterations(L, Before, Whole);
 
