@@ -50,14 +50,19 @@ static StringRef memoryOf(const Churn &C) {
       {.Lives = residenceOf(C.Memory), .Registered = C.IsRegistration});
 }
 
+static bool isOfCall(const Churn &C) {
+  return C.Repeats.In->Is == Loop::Kind::Callers;
+}
+
 static std::string message(const Churn &C) {
+  std::string Each = isOfCall(C) ? "each call" : "each iteration";
   if (C.IsRegistration)
-    return "each iteration registers and unregisters host memory" +
-           ofSize(C.Bytes) + ", and pays for locking its pages again";
+    return Each + " registers and unregisters host memory" + ofSize(C.Bytes) +
+           ", and pays for locking its pages again";
   if (C.IsScratch)
-    return "each iteration runs " + quoted(C.At.Name) +
+    return Each + " runs " + quoted(C.At.Name) +
            ", which allocates and frees its own scratch memory on the device";
-  return "each iteration allocates and frees " + memoryOf(C).str() + " memory" +
+  return Each + " allocates and frees " + memoryOf(C).str() + " memory" +
          ofSize(C.Bytes) +
          (C.Memory == Allocator::Pinned
               ? ", which takes far longer than a transfer from it"
@@ -65,6 +70,9 @@ static std::string message(const Churn &C) {
 }
 
 static std::string advice(const Churn &C) {
+  if (isOfCall(C) && !C.IsScratch)
+    return "keep the buffer from one call to the next, or let the caller pass "
+           "it in";
   if (C.IsRegistration)
     return "register the buffer once, before the loop, and reuse it";
   if (C.IsScratch)
@@ -97,23 +105,71 @@ static std::optional<FixRequest> hoisting(const Churn &C,
                     .Anchor = Outermost->Where->place()};
 }
 
+/// The statement that holds the memory: the innermost from which both its
+/// acquisition and its release are reached.
+static const Site *ownerOf(const Churn &C, CodeShapes &Shapes) {
+  const Site *Owner = statementBeside(C.At.Where, C.Release.Where);
+  const Site *Loop = C.Repeats.In->Where;
+  if (C.Lingers) {
+    // A wrapper such as `resize` replaces what its caller holds.
+    while (Owner->Caller && !isUnder(Loop, Owner->Caller) &&
+           (Owner->InMacro || Shapes.isWrapper(*Owner->Owner)))
+      Owner = Owner->Caller;
+    return Owner;
+  }
+  // A destructor stands at the declaration of its variable.
+  const Site *End = statementBeside(C.Release.Where, Owner);
+  return End->Owner == Owner->Owner && End->place() < Owner->place() ? End
+                                                                     : Owner;
+}
+
+/// Locking pages takes long, and longer the more there are.
+static double secondsOf(const Churn &C) {
+  constexpr double OnDevice = 100e-6, Locking = 1.5e-3, PerByte = 0.75e-9;
+  return C.IsRegistration || C.Memory == Allocator::Pinned
+             ? Locking + (PerByte * double(C.Bytes.Exactly.value_or(0)))
+             : OnDevice;
+}
+
+static Warning &warnOfChurn(const Churn &C, const Site *Owner, const Pace &How,
+                            Findings &Out) {
+  return Out.warn(C.At, message(C))
+      .ownedBy(Owner)
+      .size(C.Bytes)
+      .memory(memoryOf(C))
+      .note(C.Release.Where == C.At.Where ? nullptr : C.Release.Where,
+            !C.Lingers    ? "it is released here"
+            : isOfCall(C) ? "the next call releases it here"
+                          : "the next iteration releases it here")
+      .repeats(How)
+      .loses(secondsOf(C))
+      .advise(advice(C));
+}
+
 void checkAllocInLoop(const Facts &Program, const Settings &Config,
                       Findings &Out) {
-  for (const auto &[Where, Churns] : costlyChurns(Program, Config)) {
-    const Churn *C = innermost(Churns);
-    const Site *Loop = C->Repeats.In->Where;
-    const Site *Statement = statementBeside(Where, Loop);
-    Warning &W =
-        Out.warn(C->At, message(*C))
-            .standOn(Statement)
-            .size(C->Bytes)
-            .memory(memoryOf(*C))
-            .note(C->Release.Where == Where ? nullptr : C->Release.Where,
-                  C->Lingers ? "the next iteration releases it here"
-                             : "it is released here")
-            .repeats(C->Repeats)
-            .advise(advice(*C));
-    W.requestFix(hoisting(*C, Churns));
+  Workload &Work = Out.workload();
+  ChurnsBySite Costly = costlyChurns(Program, Config);
+  for (const auto &[Where, Churns] : Costly) {
+    const Churn &C = *innermost(Churns);
+    Recurrences Loops{C.Repeats};
+    for (const Churn *Other : Churns)
+      if (none_of(Loops, [&](const Recurrence &Known) {
+            return Known.In->Where == Other->Repeats.In->Where;
+          }))
+        Loops.push_back(Other->Repeats);
+    const Site *Owner = ownerOf(C, Work.shapes());
+    warnOfChurn(C, Owner, Work.paceOf(C, Owner, Loops), Out)
+        .standOn(statementBeside(Where, C.Repeats.In->Where))
+        .requestFix(hoisting(C, Churns));
+  }
+  for (const Churn *C : Program.all(&Records::ChurnsOfCalls)) {
+    if (!C->At.Where || Costly.contains(C->At.Where))
+      continue;
+    const Site *Owner = ownerOf(*C, Work.shapes());
+    if (std::optional<Pace> How = Work.paceOfEachCall(*C, Owner))
+      warnOfChurn(*C, Owner, *How, Out)
+          .standOn(statementBeside(C->At.Where, Owner));
   }
 }
 

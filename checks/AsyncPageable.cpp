@@ -145,23 +145,49 @@ static void advise(Warning &W, const Copy &C) {
           (Early ? "; add a wait first, or pinning will expose a race" : ""));
 }
 
+/// Whether \p C gives its first contents to a device buffer that was made just
+/// for that, and that lasts. \p Scratch are the allocations that do not.
+static bool initialises(const Copy &C, const DenseSet<const Site *> &Scratch) {
+  const Site *Made = C.To.Origin;
+  if (C.To.Memory != Allocator::Device || !Made || !C.At.Where ||
+      Scratch.contains(Made))
+    return false;
+  const Site *Beside = statementBeside(C.At.Where, Made);
+  return Beside->Caller && (Beside == C.At.Where || C.At.Where->InMacro) &&
+         none_of(C.Loops, [&](const Recurrence &R) {
+           return isUnder(R.In->Where, Beside->Caller);
+         });
+}
+
 void checkAsyncPageable(const Facts &Program, const Settings &Config,
                         Findings &Out) {
   FixChooser Fixes(Program);
+  DenseSet<const Site *> Scratch;
+  for (auto Kind : {&Records::Churns, &Records::ChurnsOfCalls})
+    for (const Churn *C : Program.all(Kind))
+      if (!C->Lingers)
+        Scratch.insert(C->At.Where);
   for (const Copy *C : Program.all(&Records::Copies)) {
     if (!C->Async || !C->crossesBus() ||
         C->hostMemory() != Residence::Pageable || isHarmless(*C, Config)) {
       Out.approve(C->At);
       continue;
     }
-    Warning &W = Out.warn(C->At, message(*C, Config))
-                     .copy(*C)
-                     .origin(C->hostSide(), "the host buffer")
-                     .note(C->After.WorkOnOtherStream,
-                           "this work on another stream is queued only once "
-                           "the copy returns")
-                     .repeats(C->Loops)
-                     .highIf(losesOverlap(*C));
+    Warning &W =
+        Out.warn(C->At, message(*C, Config))
+            .copy(*C)
+            .origin(C->hostSide(), "the host buffer")
+            .note(C->After.WorkOnOtherStream,
+                  "this work on another stream is queued only once "
+                  "the copy returns")
+            .repeats(C->Loops)
+            .lowIf(initialises(*C, Scratch), "it fills a new buffer that lasts")
+            .lowIf(C->Way == Direction::HostToDevice && C->At.Where &&
+                       !C->Bytes.Exactly && copiesPointers(*C->At.Where),
+                   "a table of pointers is likely small")
+            .blameBuffer("this buffer is pageable, so its async "
+                         "copies can block the host, and lose "
+                         "bandwidth");
     advise(W.requestFix(Fixes.choose(*C)), *C);
   }
 }

@@ -12,6 +12,8 @@ xfer_embed(Manual.inc ${pages})
 add_library(xfer-checks STATIC
   AllocInLoop.cpp
   AsyncPageable.cpp
+  Causes.cpp
+  CodeShapes.cpp
   Coverage.cpp
   Findings.cpp
   HostStagedCopy.cpp
@@ -20,10 +22,13 @@ add_library(xfer-checks STATIC
   PinForOneCopy.cpp
   RegisterUntouched.cpp
   Registry.cpp
+  Roles.cpp
   SmallCopiesInLoop.cpp
   SyncInPipeline.cpp
   UseInFlight.cpp
+  Warning.cpp
   Wording.cpp
+  Workload.cpp
   WrongDirection.cpp)
 target_link_libraries(xfer-checks PUBLIC xfer-starts)
 

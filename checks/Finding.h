@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace xfer {
@@ -17,6 +18,8 @@ enum class Impact { Low, High };
 struct Note {
   Place Where;
   std::string Text;
+  /// It is no part of the proof, but another place with the same cause.
+  bool IsFurther = false;
 };
 
 /// The parameters from which runtime-verify rebuilds the flagged pattern. What
@@ -65,6 +68,12 @@ struct FixRequest {
 struct Finding {
   std::string Check;
   Impact Weight = Impact::Low;
+  /// Why it has that impact, as a clause.
+  std::string Reason;
+  bool IsWrongResult = false;
+  /// Estimates of how often it happens, and of the time that is lost by each.
+  /// They serve only to rank it.
+  double Times = 1, SecondsEach = 0;
   Place Where;
   /// The function that holds `Where`.
   std::string Function;
@@ -76,12 +85,57 @@ struct Finding {
   std::string Advice;
   /// The CUDA calls that pay the cost, which may lie in callees of `Where`.
   std::vector<Place> Calls;
-  /// If each way to `Where` goes through a macro there, its other end for each:
-  /// the use if `Where` is in the definition, and else the call in the
-  /// definition.
-  std::vector<Place> AcrossMacros;
+  /// The ways to those calls, each from the call outwards.
+  std::vector<std::vector<Place>> Chains;
   Pattern Parameters;
   std::optional<FixRequest> RequestedFix;
+};
+
+/// Which of two findings tells best of a cause that they share. A size that
+/// varies is known in a first iteration only, so none is the largest.
+inline bool isCostlier(const Finding &Left, const Finding &Right) {
+  auto Cost = [](const Finding &What) {
+    return std::tuple(What.Weight, What.Parameters.Bytes.value_or(UINT64_MAX),
+                      What.Times);
+  };
+  return Cost(Left) > Cost(Right);
+}
+
+/// A place, and the function that holds it.
+struct Link {
+  Place Where;
+  std::string Function;
+};
+
+/// Something that one could change.
+struct Cause {
+  /// Equal for the occurrences of one check that the change would end.
+  std::string Key;
+  /// Where it is made. With no place, at the costliest of those occurrences.
+  Link Home;
+  /// What the warning says there, if not what the occurrence says.
+  std::string Message;
+};
+
+/// One place that pays for a cause, by one way to one CUDA call. Filters,
+/// NOLINT comments and baselines take these away singly, and then the rest are
+/// grouped into findings.
+struct Occurrence {
+  /// The finding, were there no other occurrence. It stands at the statement
+  /// that pays, which is what a baseline lists.
+  Finding Alone;
+  /// What that statement does, for a note there.
+  std::string Action;
+  /// That statement, or its caller if it is in a wrapper that all misuse.
+  Place Payer;
+  /// Those of the notes that are not calls on the way.
+  std::vector<Note> Evidence;
+  /// From the CUDA call outwards, for as far as all its contexts agree.
+  std::vector<Link> Chain;
+  /// Where a NOLINT comment silences it.
+  std::vector<Place> Anchors;
+  /// The most specific first. There is at least one.
+  std::vector<Cause> Causes;
 };
 
 } // namespace xfer

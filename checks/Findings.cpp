@@ -1,14 +1,12 @@
-// Chooses where each warning stands, and adds the notes on the calls between
-// that place and the evidence.
+// Chooses the statement that pays in each context and the changes that would
+// end that, and adds the notes on the calls between there and the evidence.
 
 #include "checks/Findings.h"
 #include "checks/Wording.h"
-#include "checks/analysis/ir/ApiTable.h"
-#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 #include <map>
-#include <set>
 
 using namespace llvm;
 
@@ -16,107 +14,8 @@ namespace xfer {
 
 using analysis::Site;
 
-constexpr uint64_t LargeBytes = 256 << 20;
-/// How many further ways to one finding get a note.
-constexpr size_t MostOtherWays = 4;
-
-Warning &Warning::note(const Site *Where, const Twine &Text) {
-  if (Where) {
-    Result.Notes.push_back({Where->place(), Text.str()});
-    Evidence.push_back(Where);
-  }
-  return *this;
-}
-
-Warning &Warning::origin(const analysis::Buffer &Memory, const Twine &Role) {
-  Origin = Memory.Origin;
-  return note(Origin ? Origin : Flagged.Where,
-              Role + " " + describeOrigin(Memory));
-}
-
-Warning &Warning::repeats(const analysis::Recurrence &In) {
-  std::optional<uint64_t> Count = In.In->Iterations.Exactly;
-  if (In.AtMostHere != Count)
-    Count.reset();
-  Result.Parameters.Iterations = Count;
-  if (In.In->Is == analysis::Loop::Kind::Recursion)
-    return highIf(true).note(In.In->Where, "this recursive call repeats it");
-  return highIf(true).note(In.In->Where, Count ? "this loop repeats it " +
-                                                     Twine(*Count) + " times"
-                                               : Twine("this loop repeats it"));
-}
-
-Warning &Warning::repeats(const analysis::Recurrences &Loops) {
-  return Loops.empty() ? *this : repeats(Loops.front());
-}
-
-Warning &Warning::standOn(const Site *Where) {
-  Statement = Where;
-  return *this;
-}
-
-Warning &Warning::advise(const Twine &Text) {
-  Result.Advice = Text.str();
-  return *this;
-}
-
-Warning &Warning::highIf(bool Condition) {
-  if (Condition)
-    Result.Weight = Impact::High;
-  return *this;
-}
-
-Warning &Warning::size(const analysis::Amount &Bytes) {
-  Result.Parameters.Bytes = Bytes.Exactly;
-  return highIf(Bytes.Exactly >= LargeBytes);
-}
-
-Warning &Warning::memory(StringRef Kind) {
-  Result.Parameters.Memory = Kind;
-  return *this;
-}
-
-Warning &Warning::devices(std::optional<int> Source,
-                          std::optional<int> Destination) {
-  Result.Parameters.SourceDevice = Source;
-  Result.Parameters.DestinationDevice = Destination;
-  return *this;
-}
-
-Warning &Warning::copy(const analysis::Copy &Record) {
-  Result.Parameters.Way = Record.Way;
-  return size(Record.Bytes).memory(memoryWord(Record.hostSide()));
-}
-
-Warning &Warning::requestFix(std::optional<FixRequest> Change) {
-  Result.RequestedFix = std::move(Change);
-  if (Result.RequestedFix && Result.RequestedFix->Source.empty() &&
-      Flagged.Where)
-    Result.RequestedFix->Source = Flagged.Where->unit().MainFile;
-  return *this;
-}
-
 Warning &Findings::warn(const analysis::Call &Flagged, const Twine &Message) {
-  Warning &New = Warnings.emplace_back();
-  New.Flagged = Flagged;
-  New.Result.Message = Message.str();
-  New.Result.Parameters.Call = Flagged.Name;
-  New.Result.Parameters.Api = ir::spelling(ir::familyOf(Flagged.Name));
-  return New;
-}
-
-/// Whether \p Inner is reached through \p Call. All is reached through none.
-static bool isUnder(const Site *Inner, const Site *Call) {
-  for (; Inner; Inner = Inner->Caller)
-    if (Inner->Caller == Call)
-      return true;
-  return false;
-}
-
-const Site *statementBeside(const Site *Inner, const Site *Peer) {
-  while (Inner->Caller && !isUnder(Peer, Inner->Caller))
-    Inner = Inner->Caller;
-  return Inner;
+  return Warnings.emplace_back(Work, Flagged, Message);
 }
 
 /// Template instances, and a header in several files, have one place.
@@ -171,38 +70,20 @@ static bool agree(const std::optional<FixRequest> &Own,
 
 static std::string entering(const Site *Callee) {
   return Callee->InMacro ? "the macro is used here"
-                         : "'" + Callee->function().str() + "' is called here";
+                         : quoted(Callee->function()) + " is called here";
 }
 
-/// The notes from \p Statement down to the flagged call.
+/// The notes from \p Statement, with which they begin, down to the flagged
+/// call.
 static std::vector<Note> wayDown(const analysis::Call &Flagged,
                                  const Site *Statement) {
-  std::vector<Note> Notes;
-  const Site *Inner = nullptr;
-  for (const Site *At = Flagged.Where; At != Statement;
-       Inner = At, At = At->Caller)
-    Notes.insert(Notes.begin(),
-                 {At->place(), Inner ? entering(Inner)
-                               : Flagged.Name.empty()
+  std::vector<Note> Notes{
+      {Flagged.Where->place(), Flagged.Name.empty()
                                    ? "it happens here"
-                                   : quoted(Flagged.Name) + " is used here"});
+                                   : quoted(Flagged.Name) + " is used here"}};
+  for (const Site *At = Flagged.Where; At != Statement; At = At->Caller)
+    Notes.insert(Notes.begin(), {At->Caller->place(), entering(At)});
   return Notes;
-}
-
-/// The other end of the macro that \p Statement is in, or is a use of, on the
-/// way to \p Flagged. Null if there is none.
-static const Site *acrossMacro(const Site *Flagged, const Site *Statement) {
-  if (Statement->InMacro)
-    return Statement->Caller;
-  while (Flagged && Flagged->Caller != Statement)
-    Flagged = Flagged->Caller;
-  return Flagged && Flagged->InMacro ? Flagged : nullptr;
-}
-
-/// A size that varies is known in a first iteration only, so none ranks
-/// highest.
-static auto cost(const Finding &F) {
-  return std::pair(F.Weight, F.Parameters.Bytes.value_or(UINT64_MAX));
 }
 
 static void addNew(std::vector<Note> &To, ArrayRef<Note> More) {
@@ -213,8 +94,118 @@ static void addNew(std::vector<Note> &To, ArrayRef<Note> More) {
       To.push_back(New);
 }
 
-std::vector<Finding> Findings::finish(StringRef Check) && {
-  llvm::erase_if(Warnings, [](const Warning &W) { return !W.Flagged.Where; });
+static Link linkOf(const Site *At) {
+  return {At->place(), At->function().str()};
+}
+
+static std::string keyOf(StringRef Kind, const Site *At) {
+  auto [File, Line, Column] = positionOf(At);
+  return formatv("{0} {1}:{2}:{3}", Kind, File, Line, Column);
+}
+
+/// The caller of the statement, if that is a wrapper which is handed the
+/// buffer.
+const Site *Findings::payerOf(const Warning &W) {
+  const Site *Caller = W.Statement->Caller;
+  return Caller && (W.Origin || W.Statement->InMacro) &&
+                 !isUnder(W.Origin, Caller)
+             ? Caller
+             : W.Statement;
+}
+
+/// Where the buffer is made, above any wrapper of the allocation. Null if that
+/// is not known, or if the buffer is not to blame.
+const Site *Findings::bufferOf(const Warning &W) {
+  const Site *At = W.BufferMessage.empty() ? nullptr : W.Origin;
+  while (At && (At->InMacro || (At->Owner != W.Statement->Owner &&
+                                At->Owner != payerOf(W)->Owner &&
+                                Work.shapes().isWrapper(*At->Owner))))
+    At = At->Caller;
+  return At;
+}
+
+std::vector<Cause> Findings::causesOf(const Warning &W) {
+  if (W.Owner)
+    return {{keyOf("owner", W.Owner), linkOf(W.Owner)}};
+  std::vector<Cause> Causes{{keyOf("statement", W.Statement)}};
+  const std::optional<FixRequest> &Fix = W.Result.RequestedFix;
+  // A fix of the statement is a change of its own.
+  if (Fix && Fix->What != FixRequest::Kind::PinBuffer)
+    return Causes;
+  if (!W.SharedKey.empty())
+    Causes.push_back({W.SharedKey});
+  if (const Site *Buffer = bufferOf(W))
+    Causes.push_back(
+        {keyOf("buffer", Buffer), linkOf(Buffer), W.BufferMessage});
+  if (Fix || W.BufferMessage.empty() || W.Statement == W.Flagged.Where)
+    return Causes;
+
+  // Buffers that are not worth a change each are served by one in the wrapper.
+  // The others are siblings if one function passes them all to it.
+  if (W.Result.Weight == Impact::Low)
+    Causes.push_back({keyOf("call", W.Flagged.Where), linkOf(W.Flagged.Where)});
+  else
+    Causes.push_back(
+        {keyOf(W.Statement->function(), W.Flagged.Where) + " siblings"});
+  return Causes;
+}
+
+/// A comment at either end of a macro counts for both.
+static void addAnchors(const Site *Flagged, const Site *Anchor,
+                       std::vector<Place> &Anchors) {
+  Anchors.push_back(Anchor->place());
+  if (Anchor->InMacro)
+    Anchors.push_back(Anchor->Caller->place());
+  for (; Flagged; Flagged = Flagged->Caller)
+    if (Flagged->InMacro && Flagged->Caller == Anchor)
+      Anchors.push_back(Flagged->place());
+}
+
+/// Of the \p Contexts of one occurrence, the costliest is told.
+Occurrence Findings::describe(ArrayRef<const Warning *> Contexts) {
+  const Warning &Told = **min_element(Contexts, [](auto *A, auto *B) {
+    return isCostlier(A->Result, B->Result);
+  });
+  std::vector<Note> Notes = wayDown(Told.Flagged, Told.Statement);
+  Occurrence Result{.Alone = Told.Result,
+                    .Action = Notes.front().Text,
+                    .Payer = payerOf(Told)->place(),
+                    .Evidence = Told.Result.Notes,
+                    .Causes = causesOf(Told)};
+  Notes.erase(Notes.begin());
+  addNew(Notes, Told.Result.Notes);
+  for (const Site *At = Told.Statement; At->Caller; At = At->Caller)
+    if (At->InMacro || any_of(Told.Evidence, [&](const Site *Proof) {
+          return !isUnder(Proof, At->Caller) && !Proof->function().empty();
+        }))
+      addNew(Notes, {{At->Caller->place(), entering(At)}});
+  Result.Alone.Notes = std::move(Notes);
+  Result.Alone.Where = Told.Statement->place();
+  Result.Alone.Function = Told.Statement->function();
+
+  SmallVector<const Site *> Ways;
+  for (const Warning *W : Contexts)
+    Ways.push_back(W->Flagged.Where);
+  while (all_of(Ways, [&](const Site *At) {
+    return At && positionOf(At) == positionOf(Ways.front());
+  })) {
+    Result.Chain.push_back(linkOf(Ways.front()));
+    for (const Site *&At : Ways)
+      At = At->Caller;
+  }
+
+  for (const Site *Anchor : {Told.Statement, payerOf(Told), Told.Owner})
+    if (Anchor)
+      addAnchors(Told.Flagged.Where, Anchor, Result.Anchors);
+  for (const Cause &Each : Result.Causes)
+    if (Each.Home.Where.isValid())
+      Result.Anchors.push_back(Each.Home.Where);
+  return Result;
+}
+
+/// Sets the statement of each warning, and keeps only the fixes that suit every
+/// way to that statement and to the call that they change.
+void Findings::assignBlame() {
   DenseSet<const Site *> Seen{nullptr};
   for (const Warning &W : Warnings)
     Seen.insert(W.Flagged.Where);
@@ -223,81 +214,51 @@ std::vector<Finding> Findings::finish(StringRef Check) && {
     if (Seen.insert(Fine).second)
       Good.add(Fine);
 
-  // A call can be changed only if all its uses want the same change.
-  std::map<Position, std::optional<FixRequest>> AgreedFixes;
-  for (const Warning &W : Warnings) {
-    std::optional<FixRequest> &Agreed =
-        AgreedFixes
-            .try_emplace(positionOf(W.Flagged.Where), W.Result.RequestedFix)
-            .first->second;
-    if (Good.via(W.Flagged.Where) || !agree(W.Result.RequestedFix, Agreed))
-      Agreed.reset();
-  }
-
-  // Of the warnings at one place, the costliest is told.
-  std::map<Position, std::vector<Warning *>> ByPlace;
+  std::map<Position, std::optional<FixRequest>> ByCall, ByStatement;
+  auto Vote = [](auto &Agreed, const Site *At, const Warning &W) {
+    const std::optional<FixRequest> &Own = W.Result.RequestedFix;
+    auto &Wanted = Agreed.try_emplace(positionOf(At), Own).first->second;
+    if (!agree(Own, Wanted))
+      Wanted.reset();
+  };
   for (Warning &W : Warnings) {
     const Site *Culprit = blame(W.Flagged.Where, Good, W.Origin);
     if (!W.Statement || isUnder(W.Statement, Culprit))
       W.Statement = Culprit;
-    ByPlace[positionOf(W.Statement)].push_back(&W);
+    Vote(ByCall, W.Flagged.Where, W);
+    Vote(ByStatement, W.Statement, W);
+  }
+  for (Warning &W : Warnings) {
+    std::optional<FixRequest> &Fix = W.Result.RequestedFix;
+    if (Fix &&
+        (!ByStatement[positionOf(W.Statement)] ||
+         (Fix->What != FixRequest::Kind::PinBuffer &&
+          (Good.via(W.Flagged.Where) || !ByCall[positionOf(W.Flagged.Where)]))))
+      Fix.reset();
+  }
+}
+
+std::vector<Occurrence> Findings::finish(StringRef Check) && {
+  Warnings.remove_if([](const Warning &W) { return !W.Flagged.Where; });
+  assignBlame();
+
+  std::map<std::vector<Position>, std::vector<const Warning *>> Contexts;
+  for (Warning &W : Warnings) {
+    W.Result.Check = Check;
+    W.settleImpact();
+    std::vector<Position> Identity{positionOf(W.Statement),
+                                   positionOf(payerOf(W))};
+    for (const Site *At = W.Flagged.Where; At != W.Statement; At = At->Caller)
+      Identity.push_back(positionOf(At));
+    for (const Site *Changed : {W.Owner, bufferOf(W)})
+      if (Changed)
+        Identity.push_back(positionOf(Changed));
+    Contexts[std::move(Identity)].push_back(&W);
   }
 
-  std::vector<Finding> Results;
-  for (auto &[Where, Group] : ByPlace) {
-    const Warning &Told = **max_element(Group, [](auto *A, auto *B) {
-      return cost(A->Result) < cost(B->Result);
-    });
-    Finding &Result = Results.emplace_back(Told.Result);
-    Result.Check = Check;
-    Result.Where = Told.Statement->place();
-    Result.Function = Told.Statement->function();
-    Result.Notes = wayDown(Told.Flagged, Told.Statement);
-    addNew(Result.Notes, Told.Result.Notes);
-    for (const Site *At = Told.Statement; At->Caller; At = At->Caller)
-      if (At->InMacro || any_of(Told.Evidence, [&](const Site *Proof) {
-            return !isUnder(Proof, At->Caller) && !Proof->function().empty();
-          }))
-        addNew(Result.Notes, {{At->Caller->place(), entering(At)}});
-
-    if (Result.RequestedFix &&
-        Result.RequestedFix->What != FixRequest::Kind::PinBuffer &&
-        !AgreedFixes[positionOf(Told.Flagged.Where)])
-      Result.RequestedFix.reset();
-
-    for (const Warning *W : Group)
-      if (const Site *Other = acrossMacro(W->Flagged.Where, W->Statement))
-        Result.AcrossMacros.push_back(Other->place());
-    if (Result.AcrossMacros.size() != Group.size())
-      Result.AcrossMacros.clear();
-
-    size_t OtherWays = 0;
-    std::set<Place> Listed;
-    for (const Warning *W : Group) {
-      if (Listed.insert(W->Flagged.Where->place()).second)
-        Result.Calls.push_back(W->Flagged.Where->place());
-      // A fix must hold for every way to the place.
-      if (!agree(W->Result.RequestedFix, Result.RequestedFix))
-        Result.RequestedFix.reset();
-
-      Note Other;
-      if (positionOf(W->Flagged.Where) != positionOf(Told.Flagged.Where))
-        Other = {W->Flagged.Where->place(),
-                 "it also leads to " + quoted(W->Flagged.Name) + " here"};
-      else if (const Site *Caller = W->Statement->Caller;
-               Caller && (W->Origin || W->Statement->InMacro) &&
-               !isUnder(W->Origin, Caller))
-        Other = {Caller->place(), "it also happens by way of this call"};
-      if (Other.Where.isValid() &&
-          (Other.Where == W->Flagged.Where->place() ||
-           OtherWays < MostOtherWays) &&
-          none_of(Result.Notes,
-                  [&](const Note &Old) { return Old.Where == Other.Where; })) {
-        Result.Notes.push_back(std::move(Other));
-        ++OtherWays;
-      }
-    }
-  }
+  std::vector<Occurrence> Results;
+  for (ArrayRef<const Warning *> Same : make_second_range(Contexts))
+    Results.push_back(describe(Same));
   return Results;
 }
 

@@ -1,6 +1,7 @@
 // xfer-missing-peer-access: a copy between GPUs that cannot reach each other.
 
 #include "checks/Checks.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -33,6 +34,12 @@ static bool mayBeEnabled(const Copy &C) {
   });
 }
 
+/// One loop over the devices enables access between all those of a program.
+static std::string missingCall(const Copy &C) {
+  return formatv("{0} {1}", usesPool(C) ? "pool" : "peer",
+                 static_cast<const void *>(C.Program));
+}
+
 void checkMissingPeerAccess(const Facts &Program, const Settings &Config,
                             Findings &Out) {
   if (Config.PeerAccessEnabledElsewhere)
@@ -62,7 +69,7 @@ void checkMissingPeerAccess(const Facts &Program, const Settings &Config,
       W.origin(C->From, "the source");
     if (C->To.Origin)
       W.origin(C->To, "the destination");
-    W.repeats(C->Loops);
+    W.repeats(C->Loops).shareCause(missingCall(*C));
   }
 }
 

@@ -26,10 +26,10 @@ StringRef Check::manual() const {
   llvm_unreachable("every check has a page");
 }
 
-std::vector<Finding> runCheck(const Check &Which,
-                              const analysis::Facts &Program,
-                              const Settings &Config) {
-  Findings Out;
+std::vector<Occurrence> runCheck(const Check &Which,
+                                 const analysis::Facts &Program,
+                                 const Settings &Config) {
+  Findings Out(Program, Config);
   Which.Run(Program, Config, Out);
   return std::move(Out).finish(Which.Name);
 }

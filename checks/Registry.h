@@ -32,10 +32,10 @@ struct Check {
 
 llvm::ArrayRef<Check> allChecks();
 
-/// The findings of one check, one for each site, ordered by place.
-std::vector<Finding> runCheck(const Check &Which,
-                              const analysis::Facts &Program,
-                              const Settings &Config);
+/// What one check finds, ordered by place. `groupByCause` makes findings of it.
+std::vector<Occurrence> runCheck(const Check &Which,
+                                 const analysis::Facts &Program,
+                                 const Settings &Config);
 
 } // namespace xfer
 

@@ -4,6 +4,8 @@
 #define XFER_CHECKS_SETTINGS_H
 
 #include <cstdint>
+#include <string>
+#include <vector>
 
 namespace xfer {
 
@@ -23,6 +25,10 @@ struct Settings {
   uint64_t MaxRegisterOnceBytes = 4 << 20;
   /// xfer-missing-peer-access: code that is not linted enables it.
   bool PeerAccessEnabledElsewhere = false;
+  /// Globs of the functions and paths that do a program's work, and of those
+  /// that do not. If there are any, paths are named from `Directory`.
+  std::vector<std::string> Hot, Cold;
+  std::string Directory;
 
   friend bool operator==(const Settings &, const Settings &) = default;
 };

@@ -43,7 +43,7 @@ void checkSmallCopiesInLoop(const Facts &Program, const Settings &Config,
                         ", so the fixed cost of a copy is paid for every piece")
         .standOn(statementBeside(C->At.Where, Pieces->In->Where))
         .copy(*C)
-        .repeats(*Pieces)
+        .repeats(ArrayRef(Pieces, std::to_address(C->Loops.end())))
         .advise("copy the whole range in one call; for pieces that lie apart, "
                 "use cudaMemcpy2D or a gather kernel, or with pinned memory "
                 "cudaMemcpyBatchAsync");

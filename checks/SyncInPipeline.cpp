@@ -22,7 +22,7 @@ static Warning &warn(Findings &Out, const Call &Stall, const Recurrence &In,
       .warn(Stall, What + " in each iteration of a loop that deals work over "
                           "several streams, so they do not overlap")
       .note(In.In->FanOut, "this work goes to another stream each time")
-      .repeats(In);
+      .repeats(ArrayRef(In));
 }
 
 void checkSyncInPipeline(const Facts &Program, const Settings &,

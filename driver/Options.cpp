@@ -61,6 +61,9 @@ static auto text(std::string &Result) {
   };
 }
 
+constexpr Choice<Options::Order> OrderNames[] = {
+    {"place", Options::Order::Place}, {"rank", Options::Order::Rank}};
+
 static auto list(std::vector<std::string> &Result) {
   return [&](StringRef Word) {
     Result.emplace_back(Word);
@@ -155,6 +158,10 @@ static std::vector<Option> optionTable(Options &O) {
       {"--format", "FORMAT",
        "text (the default), json, sarif, github or gitlab",
        oneOf(O.Output, FormatNames)},
+      {"--sort", "ORDER", "place (the default), or rank: the worst first",
+       oneOf(O.Sort, OrderNames)},
+      {"--top", "N", "report only the first N by rank",
+       parsed(O.Top, parsePositive)},
       {"-o", "FILE", "write the report there", text(O.ReportFile)},
       {"--use-color", "", "colour even off a terminal; =false for never",
        toggle(O.UseColor)},
@@ -248,6 +255,9 @@ static Error validate(Options &Result) {
       !(Result.Limits.Baseline.empty() && Result.Limits.ChangedSince.empty()))
     return createStringError("--write-baseline lists every finding, so it goes "
                              "with neither --baseline nor --changed-since");
+  if (Result.Top && Result.Action == Task::WriteBaseline)
+    return createStringError(
+        "--write-baseline lists every finding, so it does not go with --top");
   if (Result.Coverage && (Result.Output == Options::Format::GitHub ||
                           Result.Output == Options::Format::GitLab))
     return createStringError("--coverage needs the format text, json or sarif");

@@ -24,6 +24,7 @@ struct Options {
     Version,
   };
   enum class Format { Text, Json, Sarif, GitHub, GitLab };
+  enum class Order { Place, Rank };
 
   Task Action = Task::Lint;
   std::vector<std::string> Paths;
@@ -32,6 +33,9 @@ struct Options {
   Scope Limits;
 
   Format Output = Format::Text;
+  Order Sort = Order::Place;
+  /// How many warnings to keep, by rank.
+  std::optional<unsigned> Top;
   std::string ReportFile, NewBaseline;
   /// None to go by whether the stream is a terminal.
   std::optional<bool> UseColor;

@@ -96,8 +96,10 @@ static ExitStatus finishRun(const Options &Opts, Session &Run,
   printErrors(Result, Run.texts(), errs());
   if (Opts.Stats)
     printStatistics(Result.Stats, errs());
-  if (!Opts.Quiet && Opts.Action == Options::Task::Lint)
+  if (!Opts.Quiet && Opts.Action == Options::Task::Lint) {
     printSummary(Result, errs());
+    printFirstToRead(Result, errs());
+  }
   if (Opts.RequireComplete && !Result.Understood.Cuts.empty()) {
     printError("the analysis was cut short; --coverage says where, and "
                "--effort raises the budget",
@@ -146,6 +148,8 @@ static Expected<ExitStatus> lint(const Options &Opts, Session &Run) {
   if (!Result)
     return Result.takeError();
   Result->ListsCoverage = Opts.Coverage;
+  if (Opts.Top || Opts.Sort == Options::Order::Rank)
+    sortByRank(*Result, Opts.Top.value_or(UINT_MAX));
   const FixOptions &Fixing = Opts.Fixing;
   if (Fixing.wantsFixes() || Opts.Output == Options::Format::Json ||
       Opts.Output == Options::Format::Sarif)

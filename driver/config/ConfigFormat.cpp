@@ -178,8 +178,12 @@ void ConfigReader::readConfig(yaml::Node &Node, Config &Result) {
     else if (!isNull(Value))
       Result.Flags = splitWords(readText(Value));
   };
-  auto Excluded = [&](yaml::Node &Item) {
-    Result.Exclude.push_back(readText(Item));
+  auto Globs = [&](StringRef Name, std::vector<std::string> &Into) -> Key {
+    return {Name, [&](yaml::Node &Value) {
+              readList(Value, [&](yaml::Node &Item) {
+                Into.push_back(readText(Item));
+              });
+            }};
   };
   auto Row = [&](yaml::Node &Item) {
     Result.Wrappers.push_back(
@@ -191,12 +195,16 @@ void ConfigReader::readConfig(yaml::Node &Node, Config &Result) {
              choice("min-impact", Result.MinImpact, ImpactNames),
              {"header-filter", HeaderFilter},
              {"flags", Flags},
-             {"exclude", [&](yaml::Node &Value) { readList(Value, Excluded); }},
+             Globs("exclude", Result.Exclude),
+             Globs("hot", Result.Tuning.Hot),
+             Globs("cold", Result.Tuning.Cold),
              value("peer-access-enabled",
                    Result.Tuning.PeerAccessEnabledElsewhere, parseTruth),
              {"thresholds",
               [&](yaml::Node &Value) { readThresholds(Value, Result.Tuning); }},
              {"wrappers", [&](yaml::Node &Value) { readList(Value, Row); }}});
+  if (!Result.Tuning.Hot.empty() || !Result.Tuning.Cold.empty())
+    Result.Tuning.Directory = Result.directory();
 }
 
 void ConfigReader::readThresholds(yaml::Node &Node, Settings &Result) {
@@ -366,7 +374,10 @@ void printConfig(const Config &Which, raw_ostream &Out) {
   Out << "min-impact: " << nameOf(ImpactNames, Which.MinImpact)
       << "\nheader-filter: " << quoted(Which.HeaderFilter)
       << "\nflags: " << quotedList(Which.Flags)
-      << "\nexclude: " << quotedList(Which.Exclude) << "\npeer-access-enabled: "
+      << "\nexclude: " << quotedList(Which.Exclude)
+      << "\nhot: " << quotedList(Which.Tuning.Hot)
+      << "\ncold: " << quotedList(Which.Tuning.Cold)
+      << "\npeer-access-enabled: "
       << toStringRef(Which.Tuning.PeerAccessEnabledElsewhere)
       << "\nthresholds:\n";
   for (const auto &[Name, Member] : Thresholds)

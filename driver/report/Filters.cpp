@@ -126,28 +126,42 @@ std::vector<Suppressions::Range> Suppressions::scan(StringRef File) {
   return Result;
 }
 
-bool Suppressions::isSilenced(const Place &Where, StringRef Check) {
+Suppressions::Suppressions(SourceTexts &Texts, ArrayRef<Occurrence> All)
+    : Texts(Texts) {
+  for (const Occurrence &Each : All)
+    Statements.emplace(Each.Alone.Check, Each.Alone.Where.File,
+                       Each.Alone.Where.Line);
+}
+
+bool Suppressions::isSilenced(const Place &Where, StringRef Check, Naming How) {
   auto [Known, IsNew] = Ranges.try_emplace(Where.File);
   if (IsNew)
     Known->second = scan(Where.File);
-  auto [Entry, IsNewCheck] = Silenced[Where.File].try_emplace(Check);
+  auto [Entry, IsNewCheck] =
+      Silenced.try_emplace({Where.File, Check.str(), How});
   BitVector &Lines = Entry->second;
   if (IsNewCheck) {
     // Lines count from 1, and a NOLINTNEXTLINE may stand on the last.
     Lines.resize(Texts.lines(Where.File).size() + 2);
     for (const Range &Each : Known->second)
-      if (matchesAnyGlob(Each.Checks, Check))
+      if (matchesAnyGlob(Each.Checks, Check) &&
+          (How == Naming::Any || Each.Checks.contains("xfer")))
         Lines.set(Each.First, Each.Last + 1);
   }
   return Where.Line < Lines.size() && Lines[Where.Line];
 }
 
-bool Suppressions::suppresses(const Finding &What) {
-  return isSilenced(What.Where, What.Check) ||
-         (!What.AcrossMacros.empty() &&
-          all_of(What.AcrossMacros, [&](const Place &Other) {
-            return isSilenced(Other, What.Check);
-          }));
+bool Suppressions::suppresses(const Occurrence &Each) {
+  StringRef Check = Each.Alone.Check;
+  return any_of(Each.Anchors,
+                [&](const Place &Where) {
+                  return isSilenced(Where, Check, Naming::Any);
+                }) ||
+         any_of(Each.Chain, [&](const Link &Step) {
+           const Place &Where = Step.Where;
+           return !Statements.contains({Check, Where.File, Where.Line}) &&
+                  isSilenced(Where, Check, Naming::Explicit);
+         });
 }
 
 } // namespace xfer::driver

@@ -6,6 +6,8 @@
 #include "driver/parse/Parser.h"
 #include "driver/report/SourceTexts.h"
 #include "llvm/ADT/BitVector.h"
+#include <map>
+#include <set>
 
 namespace xfer::driver {
 
@@ -33,9 +35,11 @@ private:
 
 class Suppressions {
 public:
-  explicit Suppressions(SourceTexts &Texts) : Texts(Texts) {}
+  Suppressions(SourceTexts &Texts, llvm::ArrayRef<Occurrence> All);
 
-  bool suppresses(const Finding &What);
+  /// Any comment at one of its anchors does. So does one on its way that names
+  /// the check, and that stands on no other statement that pays.
+  bool suppresses(const Occurrence &Each);
 
   /// The unmatched comments in the files that were asked about.
   std::vector<ParseError> takeErrors() { return std::move(Errors); }
@@ -46,13 +50,18 @@ private:
     llvm::StringRef Checks;
   };
 
-  bool isSilenced(const Place &Where, llvm::StringRef Check);
+  enum class Naming : uint8_t { Any, Explicit };
+
+  bool isSilenced(const Place &Where, llvm::StringRef Check, Naming How);
   std::vector<Range> scan(llvm::StringRef File);
 
   SourceTexts &Texts;
   llvm::StringMap<std::vector<Range>> Ranges;
-  /// By file and check: the lines on which it is silenced.
-  llvm::StringMap<llvm::StringMap<llvm::BitVector>> Silenced;
+  /// By file, check and naming: the lines on which it is silenced.
+  std::map<std::tuple<std::string, std::string, Naming>, llvm::BitVector>
+      Silenced;
+  /// The check, file and line of each statement that pays.
+  std::set<std::tuple<llvm::StringRef, llvm::StringRef, unsigned>> Statements;
   std::vector<ParseError> Errors;
 };
 

@@ -36,22 +36,58 @@ static std::string codeAt(SourceTexts &Texts, const Place &Where) {
   return Code;
 }
 
-std::string Fingerprinter::next(const Finding &What) {
-  auto [Name, IsNew] = Names.try_emplace(What.Where.File);
+Fingerprinter::Fingerprinter(FileSystem &FS, SourceTexts &Texts,
+                             StringRef Directory, ArrayRef<Occurrence> All)
+    : FS(FS), Texts(Texts), Directory(Directory) {
+  for (const Occurrence &Each : All) {
+    const Finding &What = Each.Alone;
+    ofStatement(What.Check, {What.Where, What.Function});
+    for (const Cause &Change : Each.Causes)
+      if (Change.Home.Where.isValid())
+        ofCause(What.Check, Change.Home);
+  }
+}
+
+std::string Fingerprinter::identityOf(StringRef Check, const Link &At) {
+  auto [Name, IsNew] = Names.try_emplace(At.Where.File);
   if (IsNew)
-    Name->second = nameInProject(FS, What.Where.File, Directory);
+    Name->second = nameInProject(FS, At.Where.File, Directory);
   // Baselines store the hash, so these bytes must never change, as those of
   // `encode` may.
-  std::string Code = codeAt(Texts, What.Where), Identity;
+  std::string Code = codeAt(Texts, At.Where), Identity;
   raw_string_ostream Out(Identity);
-  for (StringRef Part : {StringRef(What.Check), StringRef(Name->second),
-                         StringRef(What.Function), StringRef(Code)}) {
+  for (StringRef Part : {Check, StringRef(Name->second), StringRef(At.Function),
+                         StringRef(Code)}) {
     encodeULEB128(Part.size(), Out);
     Out << Part;
   }
-  unsigned Ordinal = Seen[Identity]++;
+  return Identity;
+}
+
+static std::string hashOf(const std::string &Identity, size_t Ordinal) {
   return utohexstr(xxh3_64bits(Identity + utostr(Ordinal)), /*LowerCase=*/true,
                    /*Width=*/16);
+}
+
+std::string Fingerprinter::ofStatement(StringRef Check, const Link &At) {
+  std::string Identity = identityOf(Check, At);
+  std::vector<Place> &Alike = Seen[Identity];
+  size_t Ordinal = find(Alike, At.Where) - Alike.begin();
+  if (Ordinal == Alike.size())
+    Alike.push_back(At.Where);
+  return hashOf(Identity, Ordinal);
+}
+
+std::string Fingerprinter::ofCause(StringRef Check, const Link &At) {
+  return ofStatement((Check + " cause").str(), At);
+}
+
+std::optional<std::string> Fingerprinter::ofFormer(StringRef Check,
+                                                   const Link &At) {
+  std::string Identity = identityOf(Check, At);
+  if (Seen.contains(Identity))
+    return std::nullopt;
+  return hashOf(Identity, 0);
 }
 
 } // namespace xfer::driver

@@ -11,18 +11,25 @@ namespace xfer::driver {
 class Fingerprinter {
 public:
   /// Files outside any repository or config are named from \p Directory.
-  Fingerprinter(FileSystem &FS, SourceTexts &Texts, llvm::StringRef Directory)
-      : FS(FS), Texts(Texts), Directory(Directory) {}
+  /// Places with identical code are told apart by their order in \p All.
+  Fingerprinter(FileSystem &FS, SourceTexts &Texts, llvm::StringRef Directory,
+                llvm::ArrayRef<Occurrence> All);
 
-  /// Must be called for every finding, in order of place, since identical
-  /// findings are told apart by their order.
-  std::string next(const Finding &What);
+  /// Of a statement that pays, and of a place where a change is made.
+  std::string ofStatement(llvm::StringRef Check, const Link &At);
+  std::string ofCause(llvm::StringRef Check, const Link &At);
+  /// What \p At would have as a statement that pays. None if it is one, or
+  /// looks just like one.
+  std::optional<std::string> ofFormer(llvm::StringRef Check, const Link &At);
 
 private:
+  std::string identityOf(llvm::StringRef Check, const Link &At);
+
   FileSystem &FS;
   SourceTexts &Texts;
   llvm::StringRef Directory;
-  llvm::StringMap<unsigned> Seen;
+  /// The places that have each identity.
+  llvm::StringMap<std::vector<Place>> Seen;
   /// The name of each file in its project.
   llvm::StringMap<std::string> Names;
 };

@@ -33,18 +33,6 @@ static std::string escaped(StringRef Text, bool InProperty) {
   return Result;
 }
 
-/// By impact, wrong results before slow ones, and otherwise by place.
-static std::vector<const Finding *> byUrgency(const Report &Run) {
-  std::vector<const Finding *> Result;
-  for (Impact Weight : {Impact::High, Impact::Low})
-    for (bool Correctness : {true, false})
-      for (const Warning &Each : Run.Warnings)
-        if (Each.What.Weight == Weight &&
-            cantFail(findCheck(Each.What.Check)).Correctness == Correctness)
-          Result.push_back(&Each.What);
-  return Result;
-}
-
 void printGitHub(const Report &Run, StringRef Repository, raw_ostream &Out) {
   auto Annotate = [&](StringRef Level, const Place &Where, StringRef Title,
                       StringRef Text) {
@@ -59,10 +47,10 @@ void printGitHub(const Report &Run, StringRef Repository, raw_ostream &Out) {
         << '\n';
   };
   // GitHub shows only the first ten of each level.
-  std::vector<const Finding *> Ordered = byUrgency(Run);
-  for (const Finding &What : make_pointee_range(Ordered)) {
+  for (const Warning *Each : byRank(Run)) {
+    const Finding &What = Each->What;
     std::string Text = printable(What.Message) + '\n';
-    for (const Note &Detail : What.Notes) {
+    for (const Note &Detail : abridgedNotes(What)) {
       if (Detail.Where.isValid())
         Text += printable(shortPath(Repository, Detail.Where.File)) + ":" +
                 utostr(Detail.Where.Line) + ": ";
@@ -111,10 +99,11 @@ static std::string stepSummary(const Report &Run, StringRef Repository,
     Add(Each.Where, "**error:** " + markdownText(Each.Message));
   for (const auto &[Where, Text] : Run.ConfigRemarks)
     Add(Where, markdownText(Text));
-  for (const Finding *What : byUrgency(Run))
-    Add(What->Where,
-        markdownText(What->Message + " (" + adviceNote(*What) + ")") + " " +
-            markdownCode(What->Check));
+  for (const Warning *Each : byRank(Run)) {
+    const Finding &What = Each->What;
+    Add(What.Where, markdownText(What.Message + " (" + adviceNote(What) + ")") +
+                        " " + markdownCode(What.Check));
+  }
 
   std::string Result = "\n### ";
   raw_string_ostream Out(Result);

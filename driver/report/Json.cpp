@@ -40,6 +40,7 @@ private:
   void writeFix(const Fix &TheFix);
   void writeCoverage(const Coverage &Seen);
   void writePlace(const Place &Where);
+  void writePlaces(ArrayRef<Place> Places);
 
   json::Value fileName(StringRef File) const {
     return text(shortPath(Run.Directory, File));
@@ -57,6 +58,11 @@ void JsonWriter::writePlace(const Place &Where) {
   Out.attribute("column", Where.Column);
   Out.attribute("end_line", Where.EndLine);
   Out.attribute("end_column", Where.EndColumn);
+}
+
+void JsonWriter::writePlaces(ArrayRef<Place> Places) {
+  for (const Place &Each : Places)
+    Out.object([&] { writePlace(Each); });
 }
 
 void JsonWriter::writePattern(const Pattern &Parameters) {
@@ -92,6 +98,8 @@ void JsonWriter::writeWarning(const Warning &Each) {
   const Finding &What = Each.What;
   Out.attribute("check", What.Check);
   Out.attribute("impact", nameOf(ImpactNames, What.Weight));
+  Out.attribute("reason", text(What.Reason));
+  Out.attribute("rank", Each.Rank);
   Out.attribute("message", text(What.Message));
   Out.attribute("advice", text(What.Advice));
   Out.attributeObject("place", [&] { writePlace(What.Where); });
@@ -105,9 +113,10 @@ void JsonWriter::writeWarning(const Warning &Each) {
         });
       });
   });
-  Out.attributeArray("calls", [&] {
-    for (const Place &Call : What.Calls)
-      Out.object([&] { writePlace(Call); });
+  Out.attributeArray("calls", [&] { writePlaces(What.Calls); });
+  Out.attributeArray("chains", [&] {
+    for (ArrayRef<Place> Chain : What.Chains)
+      Out.array([&] { writePlaces(Chain); });
   });
   Out.attribute("fingerprint", Each.Fingerprint);
   Out.attributeArray("fixes", [&] {

@@ -154,8 +154,16 @@ void Profile::apply(Finding &What) const {
                                                     : &Candidates.front();
 
   std::string Text = "measured on " + Gpus.front() + " " + describe(*Quoted);
+  double Gain = Quoted->FlaggedSeconds - *Quoted->RemedySeconds;
+  // The smallest size with a gain says little of one that is not known.
+  if (Bytes || IsFree)
+    What.SecondsEach =
+        IsFree ? 0 : Gain / double(std::max<uint64_t>(Quoted->Pieces, 1));
+  else
+    What.SecondsEach = std::max(What.SecondsEach, Gain);
   if (IsFree) {
     What.Weight = Impact::Low;
+    What.Reason = "the profile shows no gain";
     Text += Bytes ? "; there is nothing to gain on that machine"
                   : "; there is nothing to gain at any size on that machine";
   } else if (!Bytes) {

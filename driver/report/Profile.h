@@ -34,8 +34,8 @@ struct Profile {
 
   static llvm::Expected<Profile> load(llvm::StringRef Path);
 
-  /// Adds a note with the measured cost, and lowers the impact if the remedy
-  /// gains nothing. Does nothing if the pattern was not measured.
+  /// Adds a note with the measured cost, ranks by that, and lowers the impact
+  /// if the remedy gains nothing. Does nothing if the pattern was not measured.
   void apply(Finding &What) const;
 };
 

@@ -1,14 +1,56 @@
 // What several formats derive from a report.
 
 #include "driver/report/Report.h"
+#include "checks/Causes.h"
 #include "driver/config/Config.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace xfer::driver {
 
+constexpr size_t MostFurtherNotes = 4;
+
+void assignRanks(Report &Run) {
+  auto Ordered = to_vector(make_pointer_range(Run.Warnings));
+  stable_sort(Ordered, [](const Warning *Left, const Warning *Right) {
+    return outranks(Left->What, Right->What);
+  });
+  for (auto [Index, Each] : enumerate(Ordered))
+    Each->Rank = Index + 1;
+}
+
+std::vector<const Warning *> byRank(const Report &Run) {
+  std::vector<const Warning *> Ordered;
+  append_range(Ordered, make_pointer_range(Run.Warnings));
+  std::ranges::sort(Ordered, {}, &Warning::Rank);
+  return Ordered;
+}
+
+void sortByRank(Report &Run, size_t Most) {
+  std::ranges::sort(Run.Warnings, {}, &Warning::Rank);
+  Run.BelowTop = Run.Warnings.size() - std::min(Most, Run.Warnings.size());
+  Run.Warnings.resize(Run.Warnings.size() - Run.BelowTop);
+}
+
+std::vector<Note> abridgedNotes(const Finding &What) {
+  size_t Further = count_if(What.Notes, std::mem_fn(&Note::IsFurther));
+  // A count of one would take as much room as the note.
+  if (Further <= MostFurtherNotes + 1)
+    return What.Notes;
+  std::vector<Note> Shown;
+  size_t Seen = 0;
+  for (const Note &Each : What.Notes)
+    if (!Each.IsFurther || ++Seen <= MostFurtherNotes)
+      Shown.push_back(Each);
+    else if (Seen == Further)
+      Shown.push_back({.Text = "and " + utostr(Further - MostFurtherNotes) +
+                               " more places, which --format=json lists"});
+  return Shown;
+}
+
 std::string adviceNote(const Finding &What) {
-  return (nameOf(ImpactNames, What.Weight) + " impact" +
+  return (nameOf(ImpactNames, What.Weight) + " impact; " + What.Reason +
           (What.Advice.empty() ? "" : "; ") + What.Advice)
       .str();
 }

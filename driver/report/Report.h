@@ -11,9 +11,18 @@
 
 namespace xfer::driver {
 
+struct BaselineEntry {
+  Link At;
+  std::string Fingerprint;
+};
+
 struct Warning {
   Finding What;
   std::string Fingerprint;
+  /// What a baseline lists for it: its own place, and each statement that pays.
+  std::vector<BaselineEntry> Entries;
+  /// Its position in the order in which to read the warnings, from 1.
+  size_t Rank = 0;
   /// Only `findFixes` sets these, and at most one of them.
   std::optional<Fix> TheFix;
   std::string WhyNoFix;
@@ -39,7 +48,7 @@ struct Report {
 
   /// What file names are shown relative to.
   std::string Directory;
-  /// Ordered by place.
+  /// Ordered by place, unless the user asks for another order.
   std::vector<Warning> Warnings;
   /// Files that were not analysed at all.
   std::vector<Failure> Failures;
@@ -59,12 +68,22 @@ struct Report {
   /// Findings held back by an option or the config, and by a NOLINT comment.
   size_t Filtered = 0, Suppressed = 0;
   size_t InBaseline = 0;
+  /// Warnings that `--top` leaves out.
+  size_t BelowTop = 0;
   /// Files that `--whole-program` added and could not analyse in full.
   size_t BrokenElsewhere = 0;
   RunStatistics Stats;
 };
 
-/// A finding's last note: its impact, and what to do.
+void assignRanks(Report &Run);
+std::vector<const Warning *> byRank(const Report &Run);
+/// Puts the warnings in the order of their ranks, and keeps the first \p Most.
+void sortByRank(Report &Run, size_t Most);
+
+/// The notes for a person to read. Of the further places there are the first
+/// few, and then a count that has no place.
+std::vector<Note> abridgedNotes(const Finding &What);
+/// A finding's last note: its impact, the reason for that, and what to do.
 std::string adviceNote(const Finding &What);
 
 /// Each reason not to trust the run. `Where` always has a file.

@@ -121,9 +121,10 @@ Object SarifWriter::location(const Place &Where, StringRef Text) {
 Object SarifWriter::codeFlow(const Finding &What) {
   Array Steps;
   for (const Note &Each : What.Notes)
-    Steps.push_back(Object{
-        {"location",
-         location(Each.Where.isValid() ? Each.Where : What.Where, Each.Text)}});
+    if (!Each.IsFurther)
+      Steps.push_back(Object{
+          {"location", location(Each.Where.isValid() ? Each.Where : What.Where,
+                                Each.Text)}});
   Steps.push_back(Object{{"location", location(What.Where, What.Message)}});
   return Object{
       {"threadFlows", Array{Object{{"locations", std::move(Steps)}}}}};
@@ -160,6 +161,13 @@ Object SarifWriter::fingerprints(const Warning &Each) {
                                                 : Each.Fingerprint + ":1"}};
 }
 
+/// SARIF's rank falls from 100 to 0 (3.27.25). High impact has the upper half.
+static double priorityOf(const Warning &Each) {
+  constexpr double Half = 50;
+  return (Each.What.Weight == Impact::High ? Half : 0) +
+         (Half / double(Each.Rank));
+}
+
 Object SarifWriter::result(const Warning &Each) {
   const Finding &What = Each.What;
   Object Result{
@@ -168,7 +176,15 @@ Object SarifWriter::result(const Warning &Each) {
       {"message", message(What.Message + " (" + adviceNote(What) + ")")},
       {"locations", Array{location(What.Where)}},
       {"partialFingerprints", fingerprints(Each)},
-      {"properties", Object{{"impact", nameOf(ImpactNames, What.Weight)}}}};
+      {"rank", priorityOf(Each)},
+      {"properties", Object{{"impact", nameOf(ImpactNames, What.Weight)},
+                            {"rank", Each.Rank}}}};
+  Array Further;
+  for (const Note &Detail : What.Notes)
+    if (Detail.IsFurther)
+      Further.push_back(location(Detail.Where, Detail.Text));
+  if (!Further.empty())
+    Result["relatedLocations"] = std::move(Further);
   if (!What.Notes.empty())
     Result["codeFlows"] = Array{codeFlow(What)};
   if (Each.TheFix)

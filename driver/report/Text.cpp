@@ -12,6 +12,7 @@ using namespace llvm;
 namespace xfer::driver {
 
 constexpr size_t TabStop = 8;
+constexpr size_t ManyWarnings = 10, FirstToRead = 3;
 /// A longer line, such as generated code has, is shown from near the caret.
 constexpr size_t MaxSnippetBytes = 200, BytesBeforeCaret = 40;
 
@@ -144,7 +145,12 @@ void printWarnings(const Report &Run, SourceTexts &Texts, raw_ostream &Out) {
   for (const Warning &Each : Run.Warnings) {
     const Finding &What = Each.What;
     Print.diagnostic(What.Where, WarningLevel,
-                     What.Message + " [" + What.Check + "]", What.Notes);
+                     What.Message + " [" + What.Check + "]", {});
+    for (const Note &Detail : abridgedNotes(What))
+      if (Detail.Where.isValid())
+        Print.diagnostic(Detail.Where, NoteLevel, Detail.Text, {});
+      else
+        Print.heading(What.Where, NoteLevel, Detail.Text);
     Print.heading(What.Where, NoteLevel, adviceNote(What));
   }
   if (Run.ListsCoverage)
@@ -190,6 +196,19 @@ static std::string counted(size_t Count, StringRef Noun) {
   return utostr(Count) + " " + Noun.str() + (Count == 1 ? "" : "s");
 }
 
+void printFirstToRead(const Report &Run, raw_ostream &Out) {
+  if (Run.Warnings.size() < ManyWarnings)
+    return;
+  Out << "xfer-tidy: read these first:\n";
+  std::vector<const Warning *> Ordered = byRank(Run);
+  for (const Warning *Each : ArrayRef(Ordered).take_front(FirstToRead)) {
+    const Finding &What = Each->What;
+    Out << "  " << Each->Rank << ". " << What.Check << " at "
+        << printable(shortPath(Run.Directory, What.Where.File)) << ':'
+        << What.Where.Line << " (" << printable(What.Reason) << ")\n";
+  }
+}
+
 void printSummary(const Report &Run, raw_ostream &Out) {
   size_t High = count_if(Run.Warnings, [](const Warning &Each) {
     return Each.What.Weight == Impact::High;
@@ -202,6 +221,7 @@ void printSummary(const Report &Run, raw_ostream &Out) {
     if (Count != 0)
       Out << "; " << Text;
   };
+  Add(Run.BelowTop, Twine(Run.BelowTop) + " more of lower rank");
   Add(Run.Suppressed, Twine(Run.Suppressed) + " suppressed by NOLINT");
   Add(Run.InBaseline, Twine(Run.InBaseline) + " in the baseline");
   Add(Run.Filtered, Twine(Run.Filtered) + " filtered out");

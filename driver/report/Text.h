@@ -20,6 +20,8 @@ void printWarnings(const Report &Run, SourceTexts &Texts,
 void printErrors(const Report &Run, SourceTexts &Texts, llvm::raw_ostream &Out);
 
 void printSummary(const Report &Run, llvm::raw_ostream &Out);
+/// Names the first few by rank, if there are many warnings.
+void printFirstToRead(const Report &Run, llvm::raw_ostream &Out);
 void printStatistics(const RunStatistics &Stats, llvm::raw_ostream &Out);
 
 /// Writes "xfer-tidy: LEVEL: MESSAGE".

@@ -53,15 +53,15 @@ Expected<StringSet<>> readBaseline(FileSystem &FS, StringRef Path) {
   return Result;
 }
 
-/// One finding to a line, in an order that moved code leaves alone, so that
+/// One entry to a line, in an order that moved code leaves alone, so that
 /// two branches that change the baseline mostly merge.
 static void printBaseline(const Report &Run, StringRef Repository,
                           raw_ostream &Out) {
   std::set<std::array<std::string, 4>> Rows;
   for (const Warning &Each : Run.Warnings)
-    Rows.insert({printable(shortPath(Repository, Each.What.Where.File)),
-                 printable(Each.What.Function), Each.What.Check,
-                 Each.Fingerprint});
+    for (const auto &[At, Fingerprint] : Each.Entries)
+      Rows.insert({printable(shortPath(Repository, At.Where.File)),
+                   printable(At.Function), Each.What.Check, Fingerprint});
   Out << "{\"" << VersionKey << "\": " << BaselineVersion
       << ", \"findings\": [";
   StringRef Separator = "\n";

@@ -20,7 +20,8 @@ static void keepTouching(Report &Result,
 }
 
 static Expected<Report> lintInWholeProgram(Session &Run,
-                                           ArrayRef<std::string> Paths) {
+                                           ArrayRef<std::string> Paths,
+                                           const StringSet<> &Accepted) {
   Expected<Selection> Named = Run.project().select(Paths);
   if (!Named)
     return Named.takeError();
@@ -32,7 +33,7 @@ static Expected<Report> lintInWholeProgram(Session &Run,
   for (auto &[File, Each] : All.Sources)
     Each.OnlyForHeader = false;
 
-  Expected<Report> Result = Run.check(All, Run.load(All));
+  Expected<Report> Result = Run.check(All, Run.load(All), Accepted);
   if (!Result)
     return Result;
   auto IsNamed = [&](const Place &Where) {
@@ -74,17 +75,14 @@ Expected<Report> lintInScope(Session &Run, ArrayRef<std::string> Paths,
                                toString(std::move(Failure)));
 
   Expected<Report> Result = Limits.WholeProgram && !Paths.empty()
-                                ? lintInWholeProgram(Run, Paths)
-                                : Run.lint(Paths);
+                                ? lintInWholeProgram(Run, Paths, Accepted)
+                                : Run.lint(Paths, Accepted);
   if (!Result)
     return Result;
-  Result->InBaseline =
-      std::erase_if(Result->Warnings, [&](const Warning &Each) {
-        return Accepted.contains(Each.Fingerprint);
-      });
   if (Edits)
     keepTouching(*Result,
                  [&](const Place &Where) { return Edits->touch(Where); });
+  assignRanks(*Result);
   return Result;
 }
 

@@ -43,24 +43,23 @@ private:
 } // namespace
 
 /// Runs each check once for every tuning that some file wants it with.
-static std::vector<Finding> runChecks(const analysis::Facts &Program,
-                                      const ConfigMap &Configs) {
+static std::vector<Occurrence> runChecks(const analysis::Facts &Program,
+                                         const ConfigMap &Configs) {
   DenseSet<const Config *> Distinct(from_range, make_second_range(Configs));
-  std::vector<Finding> Found;
+  std::vector<Occurrence> Found;
   for (const Check &Each : allChecks()) {
     std::vector<Settings> Tunings;
     for (const Config *Rules : Distinct)
       if (Rules->enables(Each) && !is_contained(Tunings, Rules->Tuning))
         Tunings.push_back(Rules->Tuning);
     for (const Settings &Tuning : Tunings)
-      for (Finding &Next : runCheck(Each, Program, Tuning))
-        if (const Config *Rules = Configs.lookup(Next.Where.File);
+      for (Occurrence &Next : runCheck(Each, Program, Tuning))
+        if (const Config *Rules = Configs.lookup(Next.Alone.Where.File);
             Rules && Rules->Tuning == Tuning && Rules->enables(Each))
           Found.push_back(std::move(Next));
   }
-  sort(Found, [](const Finding &Left, const Finding &Right) {
-    return std::tie(Left.Where, Left.Check) <
-           std::tie(Right.Where, Right.Check);
+  std::ranges::stable_sort(Found, {}, [](const Occurrence &Each) {
+    return std::tie(Each.Alone.Where, Each.Alone.Check);
   });
   return Found;
 }
@@ -119,7 +118,10 @@ static std::string cacheKey(ArrayRef<const ir::Module *> Modules,
   for (auto [File, Rules] : Ordered) {
     std::string &Known = Digests[Rules];
     if (Known.empty())
-      Known = digestOf([&](raw_ostream &Out) { printConfig(*Rules, Out); });
+      Known = digestOf([&](raw_ostream &Out) {
+        printConfig(*Rules, Out);
+        Out << Rules->Tuning.Directory;
+      });
     ConfigDigests.emplace_back(File, Known);
   }
   return digest(

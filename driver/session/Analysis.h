@@ -15,7 +15,7 @@ using ConfigMap = llvm::StringMap<const Config *>;
 
 struct Analysis {
   /// Those of the checks that their files enable, ordered by place.
-  std::vector<Finding> Findings;
+  std::vector<Occurrence> Occurrences;
   Coverage Understood;
   /// The work that it took, for `--stats`.
   std::vector<std::pair<std::string, uint64_t>> Counts;

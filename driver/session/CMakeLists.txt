@@ -3,6 +3,7 @@ add_library(xfer-session STATIC
   Loader.cpp
   Project.cpp
   Session.cpp
+  Triage.cpp
   Unit.cpp
   WrapperReview.cpp)
 target_link_libraries(xfer-session PUBLIC xfer-cache xfer-process xfer-report)

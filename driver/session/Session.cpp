@@ -2,7 +2,6 @@
 
 #include "driver/session/Session.h"
 #include "driver/io/Writing.h"
-#include "driver/report/Fingerprint.h"
 #include "driver/session/WrapperReview.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
@@ -23,11 +22,12 @@ Session::Session(SessionOptions Options, FileSystemRef Files)
 
 Session::~Session() = default;
 
-Expected<Report> Session::lint(ArrayRef<std::string> Paths) {
+Expected<Report> Session::lint(ArrayRef<std::string> Paths,
+                               const StringSet<> &Accepted) {
   Expected<Selection> Files = Sources.select(Paths);
   if (!Files)
     return Files.takeError();
-  return check(*Files, load(*Files));
+  return check(*Files, load(*Files), Accepted);
 }
 
 static Unit orFailure(StringRef File, Expected<Unit> Decoded) {
@@ -154,7 +154,8 @@ void Session::addRemarks(const Selection &Files, ArrayRef<Unit> Units,
   }
 }
 
-Expected<Report> Session::check(const Selection &Files, ArrayRef<Unit> Units) {
+Expected<Report> Session::check(const Selection &Files, ArrayRef<Unit> Units,
+                                const StringSet<> &Accepted) {
   Expected<ConfigMap> Configs = configsOf(Units);
   if (!Configs)
     return Configs.takeError();
@@ -203,21 +204,9 @@ Expected<Report> Session::check(const Selection &Files, ArrayRef<Unit> Units) {
   erase_if(Result.Understood.Calls,
            [&](const CoveredCall &Each) { return !IsWanted(Each.Where.File); });
 
-  Fingerprinter Fingerprints(*FS, Texts, Result.Directory);
-  Suppressions Comments(Texts);
-  for (Finding &Next : Found.Findings) {
-    std::string Fingerprint = Fingerprints.next(Next);
-    Opts.Costs.apply(Next);
-    const std::string &File = Next.Where.File;
-    if (!IsWanted(File) || Next.Weight < Configs->lookup(File)->MinImpact ||
-        !Opts.Lines.passes(Next))
-      ++Result.Filtered;
-    else if (Comments.suppresses(Next))
-      ++Result.Suppressed;
-    else
-      Result.Warnings.push_back({std::move(Next), std::move(Fingerprint)});
-  }
-  Result.BadComments = Comments.takeErrors();
+  triage(std::move(Found.Occurrences),
+         {*Configs, IsWanted, Opts.Lines, Opts.Costs, Accepted}, *FS, Texts,
+         Result);
   return Result;
 }
 

@@ -3,11 +3,8 @@
 #ifndef XFER_DRIVER_SESSION_SESSION_H
 #define XFER_DRIVER_SESSION_SESSION_H
 
-#include "driver/report/Filters.h"
-#include "driver/report/Profile.h"
-#include "driver/report/Report.h"
-#include "driver/session/Analysis.h"
 #include "driver/session/Loader.h"
+#include "driver/session/Triage.h"
 #include "driver/session/Unit.h"
 
 namespace xfer::driver {
@@ -34,7 +31,8 @@ public:
 
   /// `select`, `load` and `check` in one. An error means that nothing was
   /// analysed; trouble with single files is in the report.
-  llvm::Expected<Report> lint(llvm::ArrayRef<std::string> Paths);
+  llvm::Expected<Report> lint(llvm::ArrayRef<std::string> Paths,
+                              const llvm::StringSet<> &Accepted = {});
 
   const SessionOptions &options() const { return Opts; }
   Project &project() { return Sources; }
@@ -49,8 +47,10 @@ public:
 
   /// Ordered by file.
   std::vector<Unit> load(const Selection &Files);
+  /// \p Accepted holds the fingerprints of a baseline.
   llvm::Expected<Report> check(const Selection &Files,
-                               llvm::ArrayRef<Unit> Units);
+                               llvm::ArrayRef<Unit> Units,
+                               const llvm::StringSet<> &Accepted = {});
 
   /// Writes the IR of the one source in \p Files to \p Output, and what it
   /// depends on to \p Depfile. The report holds no findings.

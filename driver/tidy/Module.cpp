@@ -1,12 +1,14 @@
 // The checks as a module for `clang-tidy --load`. They run on the AST that
 // clang-tidy has built, and leave filters and NOLINT comments to it.
 
+#include "checks/Causes.h"
 #include "checks/analysis/lower/Lower.h"
 #include "checks/analysis/lower/models/Models.h"
 #include "checks/analysis/starts/Analysis.h"
 #include "clang-tidy/ClangTidyCheck.h"
 #include "clang-tidy/ClangTidyModule.h"
 #include "driver/config/Config.h"
+#include "driver/report/Filters.h"
 #include "driver/report/Report.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/Support/thread.h"
@@ -36,6 +38,7 @@ private:
 
   ClangTidyContext &Tidy;
   driver::ConfigFinder Configs;
+  driver::SourceTexts Texts;
   const Config *MainRules = nullptr;
   ir::Module IR;
   std::optional<analysis::Facts> Program;
@@ -112,7 +115,8 @@ static void reportError(ClangTidyContext &Tidy, llvm::Error Failure) {
 UnitAnalysis::UnitAnalysis(ASTContext &AST, ClangTidyContext &Tidy)
     : Tidy(Tidy),
       Configs(AST.getSourceManager().getFileManager().getVirtualFileSystem(),
-              {}) {
+              {}),
+      Texts(AST.getSourceManager().getFileManager().getVirtualFileSystem()) {
   if (llvm::Error Failure = analyse(AST))
     reportError(Tidy, std::move(Failure));
 }
@@ -150,11 +154,22 @@ const Config &UnitAnalysis::rulesFor(StringRef File) {
 std::vector<Finding> UnitAnalysis::findings(const Check &Which) {
   if (!Program)
     return {};
-  std::vector<Finding> Found = runCheck(Which, *Program, MainRules->Tuning);
-  llvm::erase_if(Found, [&](const Finding &Each) {
-    const Config &Rules = rulesFor(Each.Where.File);
-    return Each.Weight < Rules.MinImpact || Rules.excludes(Each.Where.File);
-  });
+  std::vector<Occurrence> All = runCheck(Which, *Program, MainRules->Tuning);
+  auto IsExcluded = [&](const Place &Where) {
+    return rulesFor(Where.File).excludes(Where.File);
+  };
+  // clang-tidy looks for a comment only where a warning stands.
+  driver::Suppressions Comments(Texts, All);
+  std::vector<const Occurrence *> Left;
+  for (Occurrence &Each : All) {
+    if (!IsExcluded(Each.Alone.Where) && !Comments.suppresses(Each))
+      Left.push_back(&Each);
+    withdrawHomes(Each, IsExcluded);
+  }
+  std::vector<Finding> Found;
+  for (Group &Each : groupByCause(Left))
+    if (Each.What.Weight >= rulesFor(Each.What.Where.File).MinImpact)
+      Found.push_back(std::move(Each.What));
   return Found;
 }
 
@@ -179,7 +194,7 @@ void XferCheck::report(const Finding &What, const SourceManager &Sources) {
     diag(Range.getBegin(), "%0", Level) << Text << Range;
   };
   Say(What.Where, DiagnosticIDs::Warning, What.Message);
-  for (const Note &Each : What.Notes)
+  for (const Note &Each : driver::abridgedNotes(What))
     Say(Each.Where, DiagnosticIDs::Note, Each.Text);
   Say(What.Where, DiagnosticIDs::Note, driver::adviceNote(What));
 }

@@ -94,7 +94,8 @@ struct Loop {
     /// `Where` is a call by which a function calls itself.
     Recursion,
     /// It has no site, and stands for the loops around the calls of the start.
-    /// No check sees one: `Ways` puts those loops in its place.
+    /// `Ways` puts those loops in its place, so that checks see one only in
+    /// `Records::ChurnsOfCalls`.
     Callers,
   };
 
@@ -107,6 +108,9 @@ struct Loop {
   bool OverDevices = false;
   bool ChangesDevice = false;
   bool Launches = false;
+  /// Each iteration acquires memory from CUDA that outlasts it, and that takes
+  /// the place of none.
+  bool Builds = false;
   /// Its step multiplies or divides, so it runs a few dozen times at most.
   bool Geometric = false;
   /// Work that goes to another stream from one iteration to the next.
@@ -290,6 +294,9 @@ struct Records {
   std::deque<StagedCopy> StagedCopies;
   std::deque<Registration> Registrations;
   std::deque<Churn> Churns;
+  /// What each call of the start acquires and releases, if no loop is seen to
+  /// repeat that.
+  std::deque<Churn> ChurnsOfCalls;
   std::deque<Release> Releases;
   std::deque<Race> Races;
   std::deque<DeviceWait> DeviceWaits;
@@ -324,6 +331,11 @@ struct Facts {
   std::deque<Records> Starts;
   /// The calls that were cut for lack of budget, and with no name the loops.
   std::vector<Call> Cuts;
+  /// The calls with a list of loops that each call of their start may make, and
+  /// not just its first.
+  std::vector<const Site *> OnEachCall;
+  /// Such calls that were cut, each with the function that it leads to.
+  std::vector<std::pair<const Entity *, const Site *>> Approaches;
   Statistics Stats;
   std::vector<std::unique_ptr<const LinkedProgram>> Programs;
   std::vector<std::unique_ptr<Storage>> Stores;

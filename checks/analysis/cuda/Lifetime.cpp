@@ -169,6 +169,8 @@ void Lifetime::findChurn(const Acquisition &Made,
   if (Here == Made.Loops.end() || !E.Back->Objects.find(Made.Object))
     return;
   std::optional<ObjectId> Released = releasedFor(Made, E);
+  if (!Released && isLive(*E.Back, Made.Object).Low == 1)
+    Loops.ending().Builds = true;
   if (Released &&
       (Released == Made.Object || E.Counted || !outgrowsLast(Made.Size, E)))
     addChurn(Made, *Here, *Released, mayVary(Made.Size, E.Loop.Counter));
@@ -233,8 +235,7 @@ void Lifetime::on(const event::EndIteration &E) {
     findChurn(Made, E);
   if (Loops.ending().Launches)
     for (const Acquisition &Made : Acquisitions)
-      if ((!Made.Loops.empty() || !M.startsAtMain()) &&
-          Made.Object < E.Loop.FirstOfLoop && isLive(*E.Back, Made.Object).High)
+      if (Made.Object < E.Loop.FirstOfLoop && isLive(*E.Back, Made.Object).High)
         Outlasted.add({Made.Object, &Loops.ending()});
 }
 

@@ -30,7 +30,7 @@ void Repetition::findRecurrences(Recurrences &Into) {
       Repeat.AtMostHere = Last + 1;
   }
   bool OnOwnThread = Outside.has_value();
-  if (!Into.empty() || !(OnOwnThread || M.startsAtMain()))
+  if (!Into.empty() || !OnOwnThread)
     Candidates.add({&Into, M.path(), OnOwnThread});
 }
 
@@ -91,7 +91,7 @@ void Repetition::on(const event::Finish &E) {
         &Call.Path);
   static constexpr Loop Callers{.Is = Loop::Kind::Callers};
   for (const Candidate &Each : Candidates) {
-    if (Each.OnOwnThread || M.startsAtMain() || isDoneOnce(Each.Path))
+    if (Each.OnOwnThread || isDoneOnce(Each.Path))
       continue;
     auto *Recursion = find_if(
         Outer, [&](auto Call) { return !Each.Path.contradicts(*Call.second); });

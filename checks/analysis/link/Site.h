@@ -26,6 +26,22 @@ struct Site {
   }
 };
 
+/// Whether \p Inner is reached through \p Call. All is reached through none.
+inline bool isUnder(const Site *Inner, const Site *Call) {
+  for (; Inner; Inner = Inner->Caller)
+    if (Inner->Caller == Call)
+      return true;
+  return false;
+}
+
+/// The site in the function of \p Peer through which \p Inner is reached, or
+/// the outermost caller of \p Inner if it is not reached from there.
+inline const Site *statementBeside(const Site *Inner, const Site *Peer) {
+  while (Inner->Caller && !isUnder(Peer, Inner->Caller))
+    Inner = Inner->Caller;
+  return Inner;
+}
+
 /// Owns the sites, which do not move.
 class SiteTable {
 public:

@@ -87,7 +87,7 @@ static void analyseProgram(const LinkedProgram &Code, Runner &Starter,
   ProgramFacts &Library = Out.Stores.back()->Programs.emplace_back(Whole);
   Library.NothingPins = false;
 
-  Ways Callers(Second, Starter, *Out.Stores.back());
+  Ways Callers(Code, Second, Starter, Out);
   for (const Start &Each : Second.starts()) {
     if (Opts.Watch)
       Starter.show(Each, *Opts.Watch);
@@ -163,6 +163,8 @@ Facts analyse(ArrayRef<const ir::Module *> Modules, const Options &Opts) {
   for (Facts &Part : Parts) {
     moveAll(Part.Starts, All.Starts);
     moveAll(Part.Cuts, All.Cuts);
+    moveAll(Part.OnEachCall, All.OnEachCall);
+    moveAll(Part.Approaches, All.Approaches);
     moveAll(Part.Programs, All.Programs);
     moveAll(Part.Stores, All.Stores);
     for (uint64_t Statistics::*Count :

@@ -13,13 +13,19 @@ static bool isOfCallers(const Recurrence &Repeat) {
   return Repeat.In->Is == Loop::Kind::Callers;
 }
 
-Ways::Ways(const Exploration &Explored, Runner &Starter, Storage &Store)
-    : Starter(Starter), Store(Store) {
+Ways::Ways(const LinkedProgram &Code, const Exploration &Explored,
+           Runner &Starter, Facts &Out)
+    : Starter(Starter), Out(Out), Store(*Out.Stores.back()) {
   for (const Start &Caller : Explored.starts())
-    for (const Cut &Call : Caller.Known.Cuts)
-      if (const Start *Callee = Explored.startFor(Call);
-          Callee && !Call.Loops.empty())
-        Callers[Callee].emplace_back(&Caller, &Call);
+    for (const Cut &Call : Caller.Known.Cuts) {
+      const Start *Callee = Explored.startFor(Call);
+      if (!Callee || Call.Loops.empty())
+        continue;
+      Callers[Callee].emplace_back(&Caller, &Call);
+      if (Call.Where && isOfCallers(Call.Loops.back()))
+        Out.Approaches.emplace_back(&Code.Entities[Callee->Function],
+                                    Call.Where);
+    }
 }
 
 /// \p Where, which lies under the call \p From, as it is under \p To.
@@ -63,18 +69,19 @@ ArrayRef<Ways::Way> Ways::to(const Start &Which) {
   return Entry->second = std::move(Found);
 }
 
-void Ways::addCallers(Recurrences &Loops, const Way *Best) {
+void Ways::addCallers(const Call &At, Recurrences &Loops, const Way *Best) {
   if (Loops.empty() || !isOfCallers(Loops.back()))
     return;
   Loops.pop_back();
+  Out.OnEachCall.push_back(At.Where);
   if (Best)
     append_range(Loops, Best->Loops);
 }
 
 /// What each call allocates and frees is churn of each loop that makes the
 /// call, unless a loop of the start's own repeats it already.
-void Ways::addCallers(std::deque<Churn> &Churns, const Site *Root,
-                      ArrayRef<Way> All) {
+void Ways::addCallers(Records &Found, const Site *Root, ArrayRef<Way> All) {
+  std::deque<Churn> &Churns = Found.Churns;
   std::deque<Churn> Own = std::exchange(Churns, {});
   DenseSet<const Site *> Repeated;
   for (const Churn &Each : Own)
@@ -86,6 +93,8 @@ void Ways::addCallers(std::deque<Churn> &Churns, const Site *Root,
   for (Churn &Each : Own) {
     if (!isOfCallers(Each.Repeats) || !Repeated.insert(Each.At.Where).second)
       continue;
+    if (All.empty())
+      Found.ChurnsOfCalls.push_back(Each);
     for (const Way &By : All)
       for (const Recurrence &Repeat : By.Loops) {
         if (Each.Lingers && !By.SameObject)
@@ -100,11 +109,13 @@ void Ways::addCallers(std::deque<Churn> &Churns, const Site *Root,
 
 Records Ways::recordsOf(const Start &Which) {
   ArrayRef<Way> All = to(Which);
-  const Way *Best = All.empty()
-                        ? nullptr
-                        : &*max_element(All, [](const Way &X, const Way &Y) {
-                            return X.Loops.size() < Y.Loops.size();
-                          });
+  // The likeliest to be work.
+  auto Merit = [](const Way &By) {
+    const Loop &Innermost = *By.Loops.front().In;
+    return std::tuple(!Innermost.Builds, Innermost.Launches, By.Loops.size());
+  };
+  const Way *Best =
+      All.empty() ? nullptr : &*std::ranges::max_element(All, {}, Merit);
   const Site *Root = Best                      ? Best->Root
                      : Which.Arguments.empty() ? nullptr
                                                : Which.From->Where;
@@ -112,12 +123,12 @@ Records Ways::recordsOf(const Start &Which) {
   Records Found = Starter.recordsOf(Which, Root);
   for (Copy &Each :
        concat<Copy>(Found.Copies, drop_begin(Store.Copies, FirstCopy)))
-    addCallers(Each.Loops, Best);
+    addCallers(Each.At, Each.Loops, Best);
   for (Registration &Each : Found.Registrations)
-    addCallers(Each.Loops, Best);
+    addCallers(Each.At, Each.Loops, Best);
   for (DeviceWait &Each : Found.DeviceWaits)
-    addCallers(Each.Loops, Best);
-  addCallers(Found.Churns, Root, All);
+    addCallers(Each.At, Each.Loops, Best);
+  addCallers(Found, Root, All);
   return Found;
 }
 

@@ -10,7 +10,9 @@ namespace xfer::analysis {
 
 class Ways {
 public:
-  Ways(const Exploration &Explored, Runner &Starter, Storage &Store);
+  /// It adds to \p Out what the callers that are out of sight would repeat.
+  Ways(const LinkedProgram &Code, const Exploration &Explored, Runner &Starter,
+       Facts &Out);
 
   /// The records of \p Which, with the loops of its callers.
   Records recordsOf(const Start &Which);
@@ -27,11 +29,11 @@ private:
 
   llvm::ArrayRef<Way> to(const Start &Which);
   const Site *move(const Site *Where, const Site *From, const Site *To);
-  void addCallers(Recurrences &Loops, const Way *Best);
-  void addCallers(std::deque<Churn> &Churns, const Site *Root,
-                  llvm::ArrayRef<Way> All);
+  void addCallers(const Call &At, Recurrences &Loops, const Way *Best);
+  void addCallers(Records &Found, const Site *Root, llvm::ArrayRef<Way> All);
 
   Runner &Starter;
+  Facts &Out;
   Storage &Store;
   llvm::DenseMap<const Start *,
                  llvm::SmallVector<std::pair<const Start *, const Cut *>, 1>>

@@ -1,0 +1,78 @@
+// What the text of a loop or a function says of it, whichever path is taken.
+
+#ifndef XFER_CHECKS_CODESHAPES_H
+#define XFER_CHECKS_CODESHAPES_H
+
+#include "checks/analysis/cuda/Facts.h"
+
+namespace xfer {
+
+/// A loop of fewer launches takes about as long as one allocation.
+constexpr uint64_t FewestSteps = 16;
+
+/// How a loop advances.
+enum class Progress : uint8_t {
+  /// It does the same again, as for the steps of a simulation or a solver.
+  Steps,
+  /// It takes the next element of something.
+  Items,
+  /// It takes the next part of one job: a chunk, or a level of a reduction.
+  Parts,
+};
+
+/// What each call of a function does, or each iteration of a loop.
+struct Habits {
+  bool UsesFile = false;
+  /// It runs a whole loop of steps that launch kernels; it may do so.
+  bool RunsSteps = false, MayRunSteps = false;
+  bool MayLaunch = false;
+};
+
+struct LoopShape {
+  Progress Advances = Progress::Steps;
+  Habits Iteration;
+  /// Its test has a small constant bound.
+  bool IsShort = false;
+
+  bool isStepsOfLaunches() const {
+    return Advances == Progress::Steps && Iteration.MayLaunch && !IsShort;
+  }
+};
+
+/// Works out each answer when it is first asked for.
+class CodeShapes {
+public:
+  explicit CodeShapes(const analysis::Facts &Program) : Program(Program) {}
+
+  Habits habitsOf(const analysis::Entity &Function);
+  /// None for a recursion.
+  std::optional<LoopShape> shapeOf(const analysis::Loop &Record);
+  /// Whether the function of \p From may run steps of launches, in the lines
+  /// from there up to \p LastLine.
+  bool mayRunSteps(const analysis::Site &From, unsigned LastLine);
+  /// Whether it is a small function that several places call.
+  bool isWrapper(const analysis::Entity &Function);
+  std::vector<const analysis::Entity *>
+  callersOf(const analysis::Entity &Function) const;
+
+private:
+  const analysis::LinkedProgram &programOf(const analysis::Entity &Part) const;
+  LoopShape shapeOf(const analysis::Entity &Function, const ir::Loop &L);
+  Habits habitsOf(const analysis::Entity &Function, const ir::Instruction &I);
+  Habits habitsOf(const analysis::Entity &Function, const ir::Loop *Within);
+
+  const analysis::Facts &Program;
+  llvm::DenseMap<const analysis::Entity *, Habits> Functions;
+  llvm::DenseMap<std::pair<const analysis::Entity *, const ir::Loop *>,
+                 LoopShape>
+      Loops;
+  llvm::DenseMap<const analysis::Entity *, bool> Wrappers;
+};
+
+bool isGivenStream(const analysis::Entity &Function);
+/// Whether the elements that the copy at \p At reads and writes are pointers.
+bool copiesPointers(const analysis::Site &At);
+
+} // namespace xfer
+
+#endif
