@@ -142,8 +142,8 @@ std::vector<Group> groupByCause(ArrayRef<const Occurrence *> Found) {
     }
   }
   assert(Covered.size() == Found.size() && "an occurrence has no cause");
-  std::ranges::stable_sort(Groups, {}, [](const Group &Each) {
-    return std::tie(Each.What.Where, Each.What.Check);
+  std::ranges::sort(Groups, {}, [](const Group &Each) {
+    return std::tie(Each.What.Where, Each.What.Check, Each.What.Chains);
   });
   return Groups;
 }

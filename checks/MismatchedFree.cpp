@@ -61,7 +61,7 @@ static void warnOfFamily(const Release &R, Findings &Out) {
                               ? "the call fails and frees nothing"
                               : "the behaviour is undefined"))
           .origin(R.Memory, "the buffer")
-          .highIf(true)
+          .wrongResult()
           .advise(Right.empty() ? "pass the pointer that was allocated, not "
                                   "the address of a variable"
                                 : "release it with " + Right.str());
@@ -81,7 +81,7 @@ static void warnOfRegistration(const Release &R, Findings &Out) {
                   "and a later buffer at the same address is mistaken for it")
       .origin(R.Memory, "the buffer")
       .note(R.Registered, "it is registered here")
-      .highIf(true)
+      .wrongResult()
       .advise(IsVector ? "call cudaHostUnregister before its lifetime ends"
                        : "call cudaHostUnregister before releasing it");
 }

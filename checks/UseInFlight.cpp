@@ -35,7 +35,7 @@ void checkUseInFlight(const Facts &Program, const Settings &, Findings &Out) {
             .copy(*R->With)
             .note(R->With->At.Where,
                   "the copy starts here, and nothing waits for it")
-            .highIf(true)
+            .wrongResult()
             .advise("wait first, with cudaStreamSynchronize on the "
                     "copy's stream or with an event recorded after it; "
                     "to keep the overlap, use a second buffer");

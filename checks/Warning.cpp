@@ -83,8 +83,8 @@ Warning &Warning::advise(const Twine &Text) {
   return *this;
 }
 
-Warning &Warning::highIf(bool Condition) {
-  Result.IsWrongResult |= Condition;
+Warning &Warning::wrongResult(bool IsEstablished) {
+  Result.IsWrongResult = IsEstablished;
   return *this;
 }
 

@@ -33,8 +33,8 @@ public:
   /// of \p Loops or out of sight. Notes the loop.
   Warning &repeats(llvm::ArrayRef<analysis::Recurrence> Loops);
   Warning &repeats(const Pace &How);
-  /// Says that a wrong result is established.
-  Warning &highIf(bool Condition);
+  /// Says that the result is wrong, which is of high impact wherever it is.
+  Warning &wrongResult(bool IsEstablished = true);
   /// Keeps the impact low even in a work loop. \p Reason is a clause.
   Warning &lowIf(bool Condition, const llvm::Twine &Reason);
   /// The time that is lost each time, if not that of a slow copy of its size.

@@ -52,7 +52,7 @@ void checkWrongDirection(const Facts &Program, const Settings &,
                           ", but its source and its destination are the same "
                           "buffer, so it fails or moves nothing")
           .copy(*C)
-          .highIf(true)
+          .wrongResult()
           .advise("pass the host's buffer for one side, and the device's for "
                   "the other");
       continue;
@@ -72,7 +72,7 @@ void checkWrongDirection(const Facts &Program, const Settings &,
                             (Culprit.isOnHost() ? "host" : "device") +
                             " memory, so it fails or its result is undefined")
             .copy(*C)
-            .highIf(true)
+            .wrongResult()
             .advise(TakesKind
                         ? "pass " + Kinds[static_cast<size_t>(Right)] +
                               ", unless it is the pointers that are wrong"

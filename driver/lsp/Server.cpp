@@ -249,7 +249,7 @@ void Server::lint(const lsp::URIForFile &Uri, raw_ostream &Out) const {
     return Send(Array{Translator::failure(toString(Result.takeError()))});
   Translator Words(realPath(*FS, Uri.file()), Uris, Run.texts());
   erase_if(Result->Warnings,
-           [&](const Warning &Each) { return !Words.anchor(Each.What); });
+           [&](const Warning &Each) { return Words.anchors(Each).empty(); });
   Send(Words.diagnostics(*Result));
   findFixes(*Result, Run);
   Send(Words.codeActions(*Result));

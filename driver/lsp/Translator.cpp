@@ -53,15 +53,25 @@ json::Value Translator::range(const Place &Where) {
                     lsp::Position(Units.EndLine - 1, Units.EndColumn - 1));
 }
 
-const Place *Translator::anchor(const Finding &What) const {
-  if (What.Where.File == File)
-    return &What.Where;
-  auto Here = find_if(
-      What.Notes, [&](const Note &Each) { return Each.Where.File == File; });
-  return Here == What.Notes.end() ? nullptr : &Here->Where;
+std::vector<Place> Translator::anchors(const Warning &Each) const {
+  std::vector<Place> Found;
+  auto Add = [&](const Place &Where) {
+    if (Where.File == File && !is_contained(Found, Where))
+      Found.push_back(Where);
+  };
+  Add(Each.What.Where);
+  for (const BaselineEntry &Entry : Each.Entries)
+    Add(Entry.At.Where);
+  for (const Note &Detail : Each.What.Notes)
+    if (Found.empty())
+      Add(Detail.Where);
+  return Found;
 }
 
-Object Translator::diagnostic(const Finding &What) {
+/// Only the first anchor gets a warning. A hint marks the code as well, but
+/// editors do not count it as a problem.
+Object Translator::diagnostic(const Warning &Each, const Place &At) {
+  const Finding &What = Each.What;
   Array Related;
   auto Relate = [&](const Place &Where, StringRef Text) {
     Related.push_back(Object{
@@ -69,16 +79,19 @@ Object Translator::diagnostic(const Finding &What) {
         {"message", printable(Text)}});
   };
   std::string Origin;
-  if (What.Where.File != File) {
-    Origin = "in " + sys::path::filename(What.Where.File).str() + ": ";
+  if (What.Where != At) {
+    Origin = What.Where.File == File
+                 ? "in line " + std::to_string(What.Where.Line) + ": "
+                 : "in " + sys::path::filename(What.Where.File).str() + ": ";
     Relate(What.Where, "the warning stands here");
   }
-  for (const Note &Each : What.Notes)
-    Relate(Each.Where.isValid() ? Each.Where : What.Where, Each.Text);
+  for (const Note &Detail : What.Notes)
+    Relate(Detail.Where.isValid() ? Detail.Where : What.Where, Detail.Text);
 
-  Object Result =
-      plainDiagnostic(range(*anchor(What)), Severity::Warning,
-                      Origin + What.Message + " (" + adviceNote(What) + ")");
+  Object Result = plainDiagnostic(
+      range(At),
+      At == anchors(Each).front() ? Severity::Warning : Severity::Hint,
+      Origin + What.Message + " (" + adviceNote(What) + ")");
   Result["code"] = What.Check;
   Result["relatedInformation"] = std::move(Related);
   if (std::optional<std::string> Page = pageOf(What.Check))
@@ -89,7 +102,8 @@ Object Translator::diagnostic(const Finding &What) {
 Array Translator::diagnostics(const Report &Run) {
   Array Result;
   for (const Warning &Each : Run.Warnings)
-    Result.push_back(diagnostic(Each.What));
+    for (const Place &At : anchors(Each))
+      Result.push_back(diagnostic(Each, At));
   // clangd shows the errors in the code, so each file gets only one diagnostic.
   for (const ParseError &Each : errorsOf(Run))
     Result.push_back(plainDiagnostic(
@@ -101,45 +115,52 @@ Array Translator::diagnostics(const Report &Run) {
 
 /// Puts a comment above the line, or, where that would break a macro or part
 /// another comment from its line, in front of the finding.
-Fix Translator::suppression(const Finding &What) {
+Fix Translator::suppression(StringRef Check, const Place &At) {
   ArrayRef<StringRef> Lines = Texts.lines(File);
-  unsigned Line = What.Where.Line;
-  StringRef Code = Texts.line(What.Where).value_or("");
+  unsigned Line = At.Line;
+  StringRef Code = Texts.line(At).value_or("");
   StringRef Above = Line > 1 && Line <= Lines.size() ? Lines[Line - 2] : "";
   auto Insert = [&](unsigned Column, const Twine &Text) {
-    return Fix{.Title = "suppress " + What.Check + " here",
+    return Fix{.Title = "suppress " + Check.str() + " here",
                .Edits = {{.Where = {File, Line, Column, Line, Column},
                           .Text = Text.str()}}};
   };
   if (Above.ends_with("\\") || Above.contains("NOLINT"))
-    return Insert(What.Where.Column, "/* NOLINT(" + What.Check + ") */ ");
+    return Insert(At.Column, "/* NOLINT(" + Check + ") */ ");
   return Insert(1, Code.take_front(Code.find_first_not_of(" \t")) +
-                       "// NOLINTNEXTLINE(" + What.Check + ")\n");
+                       "// NOLINTNEXTLINE(" + Check + ")\n");
 }
 
-Object Translator::quickFix(const Finding &What, const Fix &TheFix) {
+Object Translator::quickFix(const Warning &Each, const Place &At,
+                            const Fix &TheFix) {
   Object Changes;
-  for (const Edit &Each : TheFix.Edits)
-    Changes.try_emplace(uri(Each.Where.File), Array())
+  for (const Edit &Change : TheFix.Edits)
+    Changes.try_emplace(uri(Change.Where.File), Array())
         .first->second.getAsArray()
         ->push_back(
-            Object{{"range", range(Each.Where)}, {"newText", Each.Text}});
+            Object{{"range", range(Change.Where)}, {"newText", Change.Text}});
   return Object{{"title", printable(TheFix.Title)},
                 {"kind", "quickfix"},
                 {"isPreferred", TheFix.IsSafe},
-                {"diagnostics", Array{diagnostic(What)}},
+                {"diagnostics", Array{diagnostic(Each, At)}},
                 {"edit", Object{{"changes", std::move(Changes)}}}};
 }
 
 Array Translator::codeActions(const Report &Run) {
   Array Result;
   for (const Warning &Each : Run.Warnings) {
-    if (Each.TheFix && all_of(Each.TheFix->Edits, [](const Edit &Change) {
+    bool HasFix =
+        Each.TheFix && all_of(Each.TheFix->Edits, [](const Edit &Change) {
           return json::isUTF8(Change.Text);
-        }))
-      Result.push_back(quickFix(Each.What, *Each.TheFix));
-    if (Each.What.Where.File == File)
-      Result.push_back(quickFix(Each.What, suppression(Each.What)));
+        });
+    for (const Place &At : anchors(Each)) {
+      if (HasFix)
+        Result.push_back(quickFix(Each, At, *Each.TheFix));
+      if (any_of(Each.Entries, [&](const BaselineEntry &Entry) {
+            return Entry.At.Where == At;
+          }))
+        Result.push_back(quickFix(Each, At, suppression(Each.What.Check, At)));
+    }
   }
   return Result;
 }

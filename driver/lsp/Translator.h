@@ -18,9 +18,9 @@ public:
              SourceTexts &Texts)
       : File(std::move(File)), Uris(Uris), Texts(Texts) {}
 
-  /// Where \p What shows in the document: at its place, or else at its first
-  /// note there. Null if it does not.
-  const Place *anchor(const Finding &What) const;
+  /// Where \p Each shows in the document: at its place, at each statement that
+  /// pays for it, and with none of those at its first note there.
+  std::vector<Place> anchors(const Warning &Each) const;
 
   /// For these, each warning in \p Run must have an anchor.
   llvm::json::Array diagnostics(const Report &Run);
@@ -33,9 +33,10 @@ public:
 private:
   std::string uri(llvm::StringRef Path) const;
   llvm::json::Value range(const Place &Where);
-  llvm::json::Object diagnostic(const Finding &What);
-  llvm::json::Object quickFix(const Finding &What, const Fix &TheFix);
-  Fix suppression(const Finding &What);
+  llvm::json::Object diagnostic(const Warning &Each, const Place &At);
+  llvm::json::Object quickFix(const Warning &Each, const Place &At,
+                              const Fix &TheFix);
+  Fix suppression(llvm::StringRef Check, const Place &At);
 
   std::string File;
   const llvm::StringMap<std::string> &Uris;

@@ -13,8 +13,9 @@ constexpr size_t MostFurtherNotes = 4;
 
 void assignRanks(Report &Run) {
   auto Ordered = to_vector(make_pointer_range(Run.Warnings));
-  stable_sort(Ordered, [](const Warning *Left, const Warning *Right) {
-    return outranks(Left->What, Right->What);
+  sort(Ordered, [](const Warning *Left, const Warning *Right) {
+    return outranks(Left->What, Right->What) ||
+           (!outranks(Right->What, Left->What) && Left < Right);
   });
   for (auto [Index, Each] : enumerate(Ordered))
     Each->Rank = Index + 1;

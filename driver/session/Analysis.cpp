@@ -58,8 +58,9 @@ static std::vector<Occurrence> runChecks(const analysis::Facts &Program,
             Rules && Rules->Tuning == Tuning && Rules->enables(Each))
           Found.push_back(std::move(Next));
   }
-  std::ranges::stable_sort(Found, {}, [](const Occurrence &Each) {
-    return std::tie(Each.Alone.Where, Each.Alone.Check);
+  std::ranges::sort(Found, {}, [](const Occurrence &Each) {
+    return std::tie(Each.Alone.Where, Each.Alone.Check, Each.Payer,
+                    Each.Chain.front().Where);
   });
   return Found;
 }

@@ -20,7 +20,7 @@ static bool isAccepted(const Occurrence &Each, const StringSet<> &Accepted,
   StringRef Check = Each.Alone.Check;
   const Link &Owner = Each.Causes.front().Home;
   return Accepted.contains(Prints.ofStatement(Check, statementOf(Each))) ||
-         (Owner.Where == Each.Alone.Where &&
+         (Owner.Function == Each.Alone.Function &&
           Accepted.contains(Prints.ofCause(Check, Owner))) ||
          any_of(Each.Chain, [&](const Link &Step) {
            std::optional<std::string> Former = Prints.ofFormer(Check, Step);
