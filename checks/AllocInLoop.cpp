@@ -59,6 +59,10 @@ static std::string message(const Churn &C) {
   if (C.IsRegistration)
     return Each + " registers and unregisters host memory" + ofSize(C.Bytes) +
            ", and pays for locking its pages again";
+  if (C.Memory == Allocator::Handle)
+    return Each + " calls " + quoted(C.At.Name) +
+           " and destroys what it makes, which takes as long as dozens of "
+           "launches";
   if (C.IsScratch)
     return Each + " runs " + quoted(C.At.Name) +
            ", which allocates and frees its own scratch memory on the device";
@@ -70,6 +74,8 @@ static std::string message(const Churn &C) {
 }
 
 static std::string advice(const Churn &C) {
+  if (C.Memory == Allocator::Handle)
+    return "make it once, and keep it for as long as it is needed";
   if (isOfCall(C) && !C.IsScratch)
     return "keep the buffer from one call to the next, or let the caller pass "
            "it in";
@@ -95,7 +101,8 @@ static std::optional<FixRequest> hoisting(const Churn &C,
   for (const Churn *Other : OfItsSite) {
     const Loop *In = Other->Repeats.In;
     if (statementBeside(C.At.Where, In->Where) != C.At.Where ||
-        Other->SizeVaries || Other->Lingers || Other->IsRegistration)
+        Other->SizeVaries || Other->Lingers || Other->IsRegistration ||
+        Other->Memory == Allocator::Handle)
       return std::nullopt;
     if (In->Depth < Outermost->Depth)
       Outermost = In;
@@ -159,12 +166,21 @@ void checkAllocInLoop(const Facts &Program, const Settings &Config,
           }))
         Loops.push_back(Other->Repeats);
     const Site *Owner = ownerOf(C, Work.shapes());
-    warnOfChurn(C, Owner, Work.paceOf(C, Owner, Loops), Out)
+    Pace How = Work.paceOf(C, Owner, Loops);
+    // A function that replaces a buffer on being set up again does as it must.
+    if (C.Lingers && !How.InWorkLoop &&
+        Owner->Owner != C.Repeats.In->Where->Owner)
+      continue;
+    warnOfChurn(C, Owner, How, Out)
         .standOn(statementBeside(Where, C.Repeats.In->Where))
         .requestFix(hoisting(C, Churns));
   }
+  DenseSet<const Site *> Forbidden;
+  for (const ForbiddenCall *F : Program.all(&Records::ForbiddenCalls))
+    Forbidden.insert(F->At.Where);
   for (const Churn *C : Program.all(&Records::ChurnsOfCalls)) {
-    if (!C->At.Where || Costly.contains(C->At.Where))
+    if (!C->At.Where || Costly.contains(C->At.Where) ||
+        Forbidden.contains(C->Release.Where))
       continue;
     const Site *Owner = ownerOf(*C, Work.shapes());
     if (std::optional<Pace> How = Work.paceOfEachCall(*C, Owner))

@@ -1,6 +1,7 @@
 // xfer-async-pageable: an async copy whose host side is pageable.
 
 #include "checks/Checks.h"
+#include "checks/Roles.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -18,6 +19,17 @@ static bool isHarmless(const Copy &C, const Settings &Config) {
   return C.Way == Direction::HostToDevice ||
          !(C.After.HostRead || C.After.WorkOnOtherStream ||
            C.After.NeverAwaited);
+}
+
+/// A stored flag has sent the copy the way that is meant for pinned memory, so
+/// the object is not one of those whose field is known to be pageable.
+static bool isFlaggedAsPinned(const Copy &C) {
+  if (C.At.Guard != OpaqueGuard{OpaqueGuard::Kind::StoredFlag})
+    return false;
+  for (const Site *At = C.At.Where; At; At = At->Caller)
+    if (isForPinnedMemory(*At->Owner))
+      return true;
+  return false;
 }
 
 static bool losesOverlap(const Copy &C) {
@@ -135,14 +147,15 @@ static void advise(Warning &W, const Copy &C) {
   const Site *Early = C.After.HostRead ? C.After.HostRead : C.After.HostWrite;
   W.note(Early, "the host uses the buffer here with no wait, which works only "
                 "because the copy blocks")
-      .advise(
-          Twine("pin the buffer once, with cudaMallocHost or "
-                "cudaHostRegister, and reuse it") +
-          (C.Loops.empty() && !losesOverlap(C)
-               ? "; for a buffer that is copied only once, pinning costs "
-                 "more than it saves"
-               : "") +
-          (Early ? "; add a wait first, or pinning will expose a race" : ""));
+      .advise(Twine("pin the buffer once, with cudaMallocHost or "
+                    "cudaHostRegister, and reuse it") +
+              (C.Loops.empty() && !losesOverlap(C)
+                   ? "; for a buffer that is copied only once, pinning costs "
+                     "more than it saves"
+                   : "") +
+              (Early || C.After.NeverAwaited
+                   ? "; add a wait first, or pinning will expose a race"
+                   : ""));
 }
 
 /// Whether \p C gives its first contents to a device buffer that was made just
@@ -169,7 +182,8 @@ void checkAsyncPageable(const Facts &Program, const Settings &Config,
         Scratch.insert(C->At.Where);
   for (const Copy *C : Program.all(&Records::Copies)) {
     if (!C->Async || !C->crossesBus() ||
-        C->hostMemory() != Residence::Pageable || isHarmless(*C, Config)) {
+        C->hostMemory() != Residence::Pageable || isHarmless(*C, Config) ||
+        isFlaggedAsPinned(*C)) {
       Out.approve(C->At);
       continue;
     }

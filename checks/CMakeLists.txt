@@ -16,6 +16,7 @@ add_library(xfer-checks STATIC
   CodeShapes.cpp
   Coverage.cpp
   Findings.cpp
+  ForbiddenCall.cpp
   HostStagedCopy.cpp
   MismatchedFree.cpp
   MissingPeerAccess.cpp
@@ -24,12 +25,16 @@ add_library(xfer-checks STATIC
   Registry.cpp
   Roles.cpp
   SmallCopiesInLoop.cpp
+  StreamDropped.cpp
+  StreamRace.cpp
   SyncInPipeline.cpp
   UseInFlight.cpp
   Warning.cpp
   Wording.cpp
   Workload.cpp
-  WrongDirection.cpp)
+  WrongDirection.cpp
+  WrongSize.cpp
+  WrongSpace.cpp)
 target_link_libraries(xfer-checks PUBLIC xfer-starts)
 
 # Not the lowering: Clang's own assertions need not hold on code with errors.

@@ -208,7 +208,7 @@ bool CodeShapes::mayRunSteps(const analysis::Site &From, unsigned LastLine) {
          any_of(instructionsOf(*Function.Body, 0, Function.Body->Blocks.size()),
                 [&](const ir::Instruction *I) {
                   return IsInRange(I->Where) &&
-                         habitsOf(Function, *I).MayRunSteps;
+                         habitsOf(Function, *I).RunsSteps;
                 });
 }
 
@@ -223,6 +223,11 @@ bool isGivenStream(const Entity &Function) {
   return holds(Function, [](const ir::Instruction &I) {
     return I.Code == ir::Op::Mark && I.Marks == ir::Mark::GivenStream;
   });
+}
+
+bool waitsItself(const Entity &Function) {
+  return holds(Function,
+               [](const ir::Instruction &I) { return I.Code == ir::Op::Wait; });
 }
 
 bool copiesPointers(const analysis::Site &At) {

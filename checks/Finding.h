@@ -35,6 +35,11 @@ struct Pattern {
   std::optional<uint64_t> Bytes;
   std::optional<uint64_t> Iterations;
   std::optional<int> SourceDevice, DestinationDevice;
+  /// The kinds of two operations that race, and of their streams.
+  struct Pair {
+    std::string First, Second, FirstStream, SecondStream;
+  };
+  std::optional<Pair> Race;
 };
 
 /// The fix that a check proposes. Checks see no AST, so the driver, which turns

@@ -46,7 +46,8 @@ static bool isMismatched(const Release &R) {
          familyOf(Memory) != familyOf(R.Family);
 }
 
-static void warnOfFamily(const Release &R, Findings &Out) {
+/// \p IsShared says that the same call also releases other memory, rightly.
+static void warnOfFamily(const Release &R, bool IsShared, Findings &Out) {
   Allocator Memory = R.Memory.Memory;
   StringRef Right =
       Memory == Allocator::NewArray ? "delete[]" : familyOf(Memory);
@@ -64,8 +65,10 @@ static void warnOfFamily(const Release &R, Findings &Out) {
           .wrongResult()
           .advise(Right.empty() ? "pass the pointer that was allocated, not "
                                   "the address of a variable"
+                  : IsShared    ? "this release also serves other memory, so "
+                                  "allocate the buffer to suit it"
                                 : "release it with " + Right.str());
-  if (!Right.empty() && !R.Registered && R.Memory.Origin)
+  if (!Right.empty() && !IsShared && !R.Registered && R.Memory.Origin)
     W.requestFix(FixRequest{.What = FixRequest::Kind::CorrectRelease,
                             .Subject = R.At.Where->place(),
                             .Anchor = R.Memory.Origin->place(),
@@ -91,15 +94,31 @@ void checkMismatchedFree(const Facts &Program, const Settings &,
   // A test that may pick the right release is taken to rule out the wrong one,
   // which serves other memory.
   std::set<std::pair<const Site *, OpaqueGuard>> RightlyChosen;
-  for (const Release *R : Program.all(&Records::Releases))
-    if (R->At.Guard && !isMismatched(*R))
+  // Likewise, if a field's memory is released rightly somewhere, the wrong
+  // release may serve other objects of that class.
+  DenseSet<const Site *> RightlyReleased;
+  DenseSet<std::pair<const Entity *, ir::SpanId>> RightCalls;
+  for (const Release *R : Program.all(&Records::Releases)) {
+    if (isMismatched(*R) || !R->At.Where)
+      continue;
+    RightCalls.insert({R->At.Where->Owner, R->At.Where->Span});
+    if (R->At.Guard)
       RightlyChosen.insert({R->Memory.Origin, *R->At.Guard});
+    if (R->IsKnownByField)
+      RightlyReleased.insert(R->Memory.Origin);
+  }
+  auto IsExcused = [&](const Release &R) {
+    return (R.At.Guard &&
+            RightlyChosen.contains({R.Memory.Origin, *R.At.Guard})) ||
+           (R.IsKnownByField && RightlyReleased.contains(R.Memory.Origin));
+  };
 
   for (const Release *R : Program.all(&Records::Releases)) {
     if (isMismatched(*R)) {
-      if (!R->At.Guard ||
-          !RightlyChosen.contains({R->Memory.Origin, *R->At.Guard}))
-        warnOfFamily(*R, Out);
+      if (!IsExcused(*R))
+        warnOfFamily(
+            *R, RightCalls.contains({R->At.Where->Owner, R->At.Where->Span}),
+            Out);
     } else if (R->Registered) {
       warnOfRegistration(*R, Out);
     } else {

@@ -9,7 +9,8 @@ using namespace analysis;
 void checkRegisterUntouched(const Facts &Program, const Settings &Config,
                             Findings &Out) {
   for (const Registration *R : Program.all(&Records::Registrations)) {
-    if (!R->Untouched || R->Memory.Lives != Residence::Pageable ||
+    if (!R->Untouched || R->Program->LocksAllPages ||
+        R->Memory.Lives != Residence::Pageable ||
         R->Bytes.isBelow(Config.MinRegisterBytes)) {
       Out.approve(R->At);
       continue;
@@ -25,7 +26,8 @@ void checkRegisterUntouched(const Facts &Program, const Settings &Config,
             .origin(R->Memory, "the buffer")
             .note(R->ParallelFill, "it is filled in parallel only afterwards")
             .repeats(R->Loops)
-            .advise("touch the pages from several threads, or use huge pages, "
+            .advise(Twine("touch the pages from several threads, ") +
+                    (R->HasHugePages ? "" : "or use huge pages, ") +
                     "and register afterwards; a serial fill in front shortens "
                     "this call but not the total");
     if (R->ParallelFill)

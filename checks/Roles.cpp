@@ -52,7 +52,11 @@ bool isSetUp(const Entity &Function) {
   return isOccasional(Function) || Name == unqualified(Scope) ||
          Name.starts_with("~") ||
          hasAnyWord(Function, {"create", "make", "load", "restore", "configure",
-                               "destroy", "finalize", "cleanup"});
+                               "resize", "destroy", "finalize", "cleanup"});
+}
+
+bool isForPinnedMemory(const Entity &Function) {
+  return hasAnyWord(Function, {"pinned"});
 }
 
 bool isHook(const Entity &Function) {

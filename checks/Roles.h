@@ -15,6 +15,8 @@ bool isOccasional(const analysis::Entity &Function);
 /// It is named for making, loading or clearing away, or is a constructor or a
 /// destructor. A step may well call it, but its own loops are not the steps.
 bool isSetUp(const analysis::Entity &Function);
+bool isForPinnedMemory(const analysis::Entity &Function);
+
 /// It has the name or the parameters of what a framework calls for each step.
 bool isHook(const analysis::Entity &Function);
 /// It hands functions to Python.

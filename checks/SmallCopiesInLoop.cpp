@@ -44,9 +44,11 @@ void checkSmallCopiesInLoop(const Facts &Program, const Settings &Config,
         .standOn(statementBeside(C->At.Where, Pieces->In->Where))
         .copy(*C)
         .repeats(ArrayRef(Pieces, std::to_address(C->Loops.end())))
-        .advise("copy the whole range in one call; for pieces that lie apart, "
-                "use cudaMemcpy2D or a gather kernel, or with pinned memory "
-                "cudaMemcpyBatchAsync");
+        .advise(
+            Twine("copy the whole range in one call; for pieces that lie "
+                  "apart, use cudaMemcpy2D or a gather kernel") +
+            // A batch cannot be put on the legacy stream.
+            (C->Legacy ? "" : ", or with pinned memory cudaMemcpyBatchAsync"));
   }
 }
 

@@ -39,8 +39,7 @@ void checkSyncInPipeline(const Facts &Program, const Settings &,
     const Recurrence *In = pipeline(C->Loops);
     // A plain copy within the device holds up streams, but not the host.
     bool HoldsHost = !C->Async && C->crossesBus();
-    if (!In ||
-        !(HoldsHost || (C->Legacy && In->In->FansOutToBlockingStreams))) {
+    if (!In || !C->Legacy || !In->In->FansOutToBlockingStreams) {
       Out.approve(C->At);
       continue;
     }

@@ -116,6 +116,14 @@ Warning &Warning::devices(std::optional<int> Source,
   return *this;
 }
 
+Warning &Warning::race(const analysis::Operation &First,
+                       const analysis::Operation &Second) {
+  Result.Parameters.Race = {spelling(First.Is).str(), spelling(Second.Is).str(),
+                            spelling(First.On).str(),
+                            spelling(Second.On).str()};
+  return *this;
+}
+
 Warning &Warning::copy(const analysis::Copy &Record) {
   Result.Parameters.Way = Record.Way;
   return size(Record.Bytes).memory(memoryWord(Record.hostSide()));

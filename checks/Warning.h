@@ -25,6 +25,8 @@ public:
   Warning &size(const analysis::Amount &Bytes);
   Warning &memory(llvm::StringRef Kind);
   Warning &devices(std::optional<int> Source, std::optional<int> Destination);
+  Warning &race(const analysis::Operation &First,
+                const analysis::Operation &Second);
   Warning &copy(const analysis::Copy &Record);
 
   // The impact, which is low unless one of these says otherwise.

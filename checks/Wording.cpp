@@ -46,6 +46,16 @@ std::string describeRoute(std::optional<int> From, std::optional<int> To) {
   return "from " + Name(From) + " to " + Name(To);
 }
 
+std::string describeWork(const analysis::Operation &Work, bool Definite) {
+  using Kind = analysis::Operation::Kind;
+  constexpr StringLiteral Nouns[] = {"kernel", "upload", "upload", "download",
+                                     "copy",   "memset", "release"};
+  if (Work.Is == Kind::Kernel && !Work.At.Name.empty())
+    return quoted(Work.At.Name);
+  StringRef Noun = Nouns[to_underlying(Work.Is)];
+  return ((Definite ? "this " : Noun == "upload" ? "an " : "a ") + Noun).str();
+}
+
 StringRef memoryWord(const analysis::Buffer &Memory) {
   constexpr StringLiteral Words[] = {"", "pageable", "pinned", "managed",
                                      "device"};

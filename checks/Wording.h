@@ -17,6 +17,9 @@ std::string ofSize(const analysis::Amount &Bytes);
 std::string describeOrigin(const analysis::Buffer &Memory);
 /// "from GPU 0 to GPU 1", or "from one GPU to another".
 std::string describeRoute(std::optional<int> From, std::optional<int> To);
+/// "this upload" or "an upload", or the quoted name of a kernel.
+std::string describeWork(const analysis::Operation &Work, bool Definite);
+
 /// The word for Pattern::Memory.
 llvm::StringRef memoryWord(const analysis::Buffer &Memory);
 

@@ -193,7 +193,10 @@ Pace Workload::paceOf(const Churn &Innermost, const Site *Owner,
 
 std::optional<Pace> Workload::paceOfEachCall(const Churn &Record,
                                              const Site *Owner) {
-  if (!paceOfEntry(Owner))
+  // A stream is no sign of a pipeline in a function that drains it.
+  const Entity &Function = *Owner->Owner;
+  if (!paceOfEntry(Owner) || (isGivenStream(Function) && !isHook(Function) &&
+                              waitsItself(Function) && !configured(Owner)))
     return std::nullopt;
   return judge(Owner, {}, /*OnEachCall=*/true,
                [&](const Loop *) { return servesWorkLoop(Record, Owner); });

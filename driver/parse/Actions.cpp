@@ -133,7 +133,9 @@ Lowered lowerFile(const Command &Job, ArrayRef<lower::Wrapper> Wrappers,
   LoweringAction Action;
   Action.Opts = {.Wrappers = Wrappers,
                  .SkipPrecompiled = !Opts.Precompiled.empty()};
-  ParseOutcome Outcome = parse(Job, std::move(FS), Action, Opts);
+  ParseOptions WithKernels = Opts;
+  WithKernels.DeviceBodies = true;
+  ParseOutcome Outcome = parse(Job, std::move(FS), Action, WithKernels);
   Action.Result.Errors = std::move(Outcome.Errors);
   Action.Result.Alternative = Outcome.Alternative;
   return std::move(Action.Result);

@@ -1,6 +1,7 @@
 // Steers Clang through code that nvcc and GCC accept, so that the AST is whole.
 
 #include "driver/parse/DialectAction.h"
+#include "checks/analysis/lower/models/Models.h"
 #include "driver/parse/CompilerMacros.h"
 #include "driver/parse/ExecutionSpaces.h"
 #include "clang/AST/DeclFriend.h"
@@ -40,18 +41,27 @@ private:
 
 class DialectConsumer : public MultiplexConsumer {
 public:
-  using MultiplexConsumer::MultiplexConsumer;
+  DialectConsumer(std::unique_ptr<ASTConsumer> Inner, bool DeviceBodies)
+      : MultiplexConsumer(std::move(Inner)), DeviceBodies(DeviceBodies) {}
 
   void InitializeSema(Sema &Analysis) override {
     MultiplexConsumer::InitializeSema(Analysis);
+    Semantics = &Analysis;
     Analysis.getPreprocessor().setTokenWatcher(LateSpecializations(Analysis));
   }
 
   bool shouldSkipFunctionBody(Decl *D) override {
-    return isDeviceOnly(*D) || MultiplexConsumer::shouldSkipFunctionBody(D);
+    return isDeviceOnly(*D) ? !beginDeviceBody(*D->getAsFunction())
+                            : MultiplexConsumer::shouldSkipFunctionBody(D);
   }
 
   void HandleTranslationUnit(ASTContext &Context) override;
+
+private:
+  bool beginDeviceBody(FunctionDecl &Function);
+
+  bool DeviceBodies;
+  Sema *Semantics = nullptr;
 };
 
 } // namespace
@@ -71,6 +81,22 @@ void LateSpecializations::forgetUses() {
     else if (Function && Function->getTemplateSpecializationInfo())
       Function->getTemplateSpecializationInfo()->setPointOfInstantiation({});
   }
+}
+
+/// Says whether the body that follows is to be parsed. If so, it is read as a
+/// discarded statement is, which instantiates no function, and is not itself
+/// instantiated.
+bool DialectConsumer::beginDeviceBody(FunctionDecl &Function) {
+  if (!DeviceBodies || Semantics->CurContext != &Function ||
+      lower::builtinModels().isLibrary(Function) ||
+      llvm::none_of(Function.parameters(), [](const ParmVarDecl *Parameter) {
+        return Parameter->getType()->isPointerType();
+      }))
+    return false;
+  Function.setHasSkippedBody();
+  Semantics->ExprEvalContexts.back().Context =
+      Sema::ExpressionEvaluationContext::DiscardedStatement;
+  return true;
 }
 
 /// Mends \p D and all that is declared in it.
@@ -111,9 +137,10 @@ void DialectConsumer::HandleTranslationUnit(ASTContext &Context) {
   MultiplexConsumer::HandleTranslationUnit(Context);
 }
 
-DialectAction::DialectAction(FrontendAction &Inner, const Command &Job)
-    : WrapperFrontendAction(std::unique_ptr<FrontendAction>(&Inner)), Job(Job) {
-}
+DialectAction::DialectAction(FrontendAction &Inner, const Command &Job,
+                             bool DeviceBodies)
+    : WrapperFrontendAction(std::unique_ptr<FrontendAction>(&Inner)), Job(Job),
+      DeviceBodies(DeviceBodies) {}
 
 /// The base class takes itself for the owner of the inner action.
 DialectAction::~DialectAction() { std::ignore = WrappedAction.release(); }
@@ -129,7 +156,7 @@ DialectAction::CreateASTConsumer(CompilerInstance &Compiler, StringRef File) {
       Name.getTokenID() != tok::identifier)
     Name.revertTokenIDToIdentifier();
   return std::make_unique<DialectConsumer>(
-      WrapperFrontendAction::CreateASTConsumer(Compiler, File));
+      WrapperFrontendAction::CreateASTConsumer(Compiler, File), DeviceBodies);
 }
 
 } // namespace xfer::driver

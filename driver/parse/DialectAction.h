@@ -11,7 +11,8 @@ namespace xfer::driver {
 /// Runs another action, whose consumer gets the mended AST.
 class DialectAction : public clang::WrapperFrontendAction {
 public:
-  DialectAction(clang::FrontendAction &Inner, const Command &Job);
+  DialectAction(clang::FrontendAction &Inner, const Command &Job,
+                bool DeviceBodies = false);
   ~DialectAction() override;
 
   /// Whether the project's code has asked which compiler reads it.
@@ -23,6 +24,7 @@ private:
                     llvm::StringRef File) override;
 
   const Command &Job;
+  bool DeviceBodies;
   bool ReadCompilerMacros = false;
 };
 

@@ -100,8 +100,8 @@ void ErrorCollector::HandleDiagnostic(DiagnosticsEngine::Level Level,
     if (Errors.empty())
       StartInTemplate = mayWaitForInstance(Info);
     SawClash |= llvm::is_contained(ClashErrors, Info.getID());
-    auto [Where, Text] = describe(Info);
-    Errors.push_back({std::move(Where), std::move(Text)});
+    Note Said = describe(Info);
+    Errors.push_back({std::move(Said.Where), std::move(Said.Text)});
   }
 }
 

@@ -185,7 +185,7 @@ ParseOutcome parse(const Command &Job, FileSystemRef FS,
   Compiler.getDiagnostics().setFatalsAsError(true);
   Errors.watch(
       [&] { return Compiler.hasSema() ? &Compiler.getSema() : nullptr; });
-  DialectAction Steered(Action, Job);
+  DialectAction Steered(Action, Job, Opts.DeviceBodies);
   Compiler.ExecuteAction(Steered);
   ParseOutcome Result{Errors.take()};
   if (Result.Errors.empty())

@@ -40,6 +40,9 @@ struct ParseOptions {
   std::optional<llvm::StringRef> Text;
   /// Saves the time to free the AST, in a process that is about to end.
   bool LeakAST = false;
+  /// Also parses those of the user's device functions that take a pointer. They
+  /// still count as skipped, so that they instantiate nothing.
+  bool DeviceBodies = false;
 };
 
 /// Runs \p Action on the file of \p Job. The bodies of device functions are

@@ -61,8 +61,8 @@ void printGitHub(const Report &Run, StringRef Repository, raw_ostream &Out) {
   }
   for (const ParseError &Each : errorsOf(Run))
     Annotate("error", Each.Where, "xfer-tidy", printable(Each.Message));
-  for (const auto &[Where, Text] : Run.ConfigRemarks)
-    Annotate("notice", Where, "xfer-tidy", printable(Text));
+  for (const Note &Each : Run.ConfigRemarks)
+    Annotate("notice", Each.Where, "xfer-tidy", printable(Each.Text));
 }
 
 /// \p Text as Markdown that shows it as it is.
@@ -97,8 +97,8 @@ static std::string stepSummary(const Report &Run, StringRef Repository,
   };
   for (const ParseError &Each : errorsOf(Run))
     Add(Each.Where, "**error:** " + markdownText(Each.Message));
-  for (const auto &[Where, Text] : Run.ConfigRemarks)
-    Add(Where, markdownText(Text));
+  for (const Note &Each : Run.ConfigRemarks)
+    Add(Each.Where, markdownText(Each.Text));
   for (const Warning *Each : byRank(Run)) {
     const Finding &What = Each->What;
     Add(What.Where, markdownText(What.Message + " (" + adviceNote(What) + ")") +

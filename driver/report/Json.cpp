@@ -78,6 +78,13 @@ void JsonWriter::writePattern(const Pattern &Parameters) {
     Out.attribute("source", Parameters.SourceDevice);
     Out.attribute("destination", Parameters.DestinationDevice);
   });
+  if (const auto &Race = Parameters.Race)
+    Out.attributeObject("race", [&] {
+      Out.attribute("first", Race->First);
+      Out.attribute("second", Race->Second);
+      Out.attribute("first_stream", textOrNull(Race->FirstStream));
+      Out.attribute("second_stream", textOrNull(Race->SecondStream));
+    });
 }
 
 void JsonWriter::writeFix(const Fix &TheFix) {

@@ -209,8 +209,8 @@ Object SarifWriter::invocation(const Report &Run) {
       Next["properties"] = Object{{"coverage", Each.Status}};
       OnRun.push_back(std::move(Next));
     }
-  for (const auto &[Where, Text] : Run.ConfigRemarks)
-    OnConfig.push_back(Notification("warning", Where, Text));
+  for (const Note &Each : Run.ConfigRemarks)
+    OnConfig.push_back(Notification("warning", Each.Where, Each.Text));
   return Object{{"executionSuccessful", Succeeded},
                 {"toolConfigurationNotifications", std::move(OnConfig)},
                 {"toolExecutionNotifications", std::move(OnRun)}};

@@ -169,8 +169,8 @@ void printRemark(const Twine &Message, raw_ostream &Out) {
 
 void printErrors(const Report &Run, SourceTexts &Texts, raw_ostream &Out) {
   Printer Print(Run.Directory, Texts, Out);
-  for (const auto &[Where, Text] : Run.ConfigRemarks)
-    Print.diagnostic(Where, RemarkLevel, Text, {});
+  for (const Note &Each : Run.ConfigRemarks)
+    Print.diagnostic(Each.Where, RemarkLevel, Each.Text, {});
   std::set<std::pair<Place, StringRef>> Shown;
   bool LacksHeader = false;
   for (const auto &[File, Errors] : Run.Broken)

@@ -6,7 +6,21 @@
 
 #include "checks/analysis/cuda/Outcome.h"
 
-namespace xfer::analysis::event {
+namespace xfer::analysis {
+
+/// Some bytes that work on a stream uses.
+struct Footprint {
+  Target At;
+  /// Null if it is not known how far they reach.
+  Value Size;
+  /// One of ir::Reads, Writes and Atomic, and any of Shifted and Maybe.
+  uint16_t Flags;
+  /// They are pinned or managed, or the host side of a copy.
+  bool HostMayTouch = false;
+  bool IsRelease = false;
+};
+
+namespace event {
 
 /// Memory, a stream or an event is made.
 struct Allocate {
@@ -28,6 +42,19 @@ struct Release {
   const ir::Instruction &At;
   const Pointee &Freed;
   const analysis::Release &Record;
+  /// Null unless it is stream-ordered.
+  Value Stream;
+};
+
+/// The life of a buffer ends, be it by a release of which nothing else is told.
+struct Expire {
+  const ir::Instruction &At;
+  ObjectId Object;
+};
+
+struct Mark {
+  const ir::Instruction &At;
+  Value Operand;
 };
 
 /// With no memory, the addresses are unmapped.
@@ -54,6 +81,10 @@ struct Transfer {
   /// Null if the copy is strided.
   Value Size;
   Value Stream;
+  /// It reads its source when its turn comes, as only a batch may not.
+  bool ReadsInOrder = true;
+  /// No position in a descriptor moves it away from its pointers.
+  bool BeginsAtPointers = true;
 
   bool isDownload() const { return Record.Way == Direction::DeviceToHost; }
   bool isUpload() const { return Record.Way == Direction::HostToDevice; }
@@ -64,7 +95,13 @@ struct Launch {
   const ir::Instruction &At;
   Value Stream;
   /// What its arguments lead to, other than device memory.
-  llvm::ArrayRef<Target> HostMemory;
+  llvm::SmallVector<Target> HostMemory;
+  /// What it is known to use.
+  llvm::SmallVector<Footprint> Touches;
+  /// It may wait for a flag in memory, and so for any other work.
+  bool MayAwaitOthers = false;
+  /// The call may return only once the work is done.
+  bool MayBlock = false;
 };
 
 /// The host waits for a stream or an event, or with no handle for the device.
@@ -78,11 +115,8 @@ struct Wait {
 /// A stream or an event comes after the work that another has so far.
 struct Order {
   const ir::Instruction &At;
+  /// Null stands for all streams.
   Value Follower, Leader;
-};
-
-struct Capture {
-  bool Begins;
 };
 
 /// The start has ended. Each property adds what it has found to \p Out.
@@ -90,6 +124,7 @@ struct Finish {
   Outcome &Out;
 };
 
-} // namespace xfer::analysis::event
+} // namespace event
+} // namespace xfer::analysis
 
 #endif

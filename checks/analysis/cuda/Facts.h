@@ -124,7 +124,8 @@ struct Recurrence {
   const Loop *In;
   /// What the branches on the way say of how often.
   std::optional<uint64_t> AtMostHere;
-  /// Only in some iterations, as under `if (i % 8 == 0)`.
+  /// Only in some iterations, as under `if (i % 8 == 0)` or in one state of a
+  /// state machine.
   bool Periodic = false;
   /// For a copy: one of its sides moves on with the loop.
   bool Moves = false;
@@ -157,6 +158,10 @@ struct ProgramFacts {
   bool AsksAboutPeers = false;
   /// All of it is in the run, and nothing in it pins or manages host memory.
   bool NothingPins = false;
+  /// It calls mlockall, which faults in each page as it is mapped.
+  bool LocksAllPages = false;
+  /// It asks whether a device can reach pageable memory.
+  bool AsksPageableAccess = false;
 };
 
 /// What happened between an async copy and the wait for it.
@@ -231,6 +236,9 @@ struct Registration {
   Recurrences Loops;
   /// The next thing to use the buffer, if that is a team of threads writing it.
   const Site *ParallelFill = nullptr;
+  /// The code has asked for huge pages for the buffer.
+  bool HasHugePages = false;
+  const ProgramFacts *Program = nullptr;
 };
 
 /// Memory, or a registration, that a loop acquires and releases each time.
@@ -256,15 +264,112 @@ struct Release {
   Buffer Memory;
   /// The registration that still stands.
   const Site *Registered;
+  /// All that is known of the memory is what other code stores in its field.
+  bool IsKnownByField = false;
 };
 
-/// The host uses one side of an async copy that may still be running.
-struct Race {
-  enum class Use : uint8_t { Read, Write, Unregister };
+enum class StreamKind : uint8_t {
+  Unknown,
+  Legacy,
+  Blocking,
+  NonBlocking,
+  PerThread
+};
 
+/// Work that is put on a stream.
+struct Operation {
+  enum class Kind : uint8_t {
+    /// A library's work too.
+    Kernel,
+    PageableUpload,
+    Upload,
+    Download,
+    DeviceCopy,
+    Fill,
+    Release,
+  };
+  Call At;
+  Kind Is = Kind::Kernel;
+  StreamKind On = StreamKind::Unknown;
+};
+
+/// The words of the findings format.
+llvm::StringRef spelling(StreamKind Kind);
+llvm::StringRef spelling(Operation::Kind Kind);
+
+/// The host uses memory that work on a stream may still be using.
+struct Race {
+  /// `Replay` launches a graph whose copy has lost its host side.
+  enum class Use : uint8_t { Read, Write, Unregister, Replay };
   const Site *Where;
   Use How;
-  const Copy *With;
+  Operation With;
+  bool WithWrites;
+  Buffer Memory;
+  /// Set if that work is an async copy, of which this is the host side.
+  std::optional<Copy> Transfer;
+
+  /// Takes what lasts of \p Record, whose pass may be dropped.
+  static Race withCopy(const Site *Where, Use How, Copy Record);
+};
+
+/// Two operations use the same memory, one of them writes or frees it, and
+/// nothing orders them.
+struct StreamRace {
+  /// Why an event does not follow the first.
+  enum class Failure : uint8_t {
+    NeverRecorded,
+    RecordedAgain,
+    RecordedElsewhere
+  };
+  Operation First, Second;
+  bool FirstWrites, SecondWrites;
+  Buffer Memory;
+  Amount Bytes;
+  /// The last wait of the second's stream for an event, if it has had one.
+  const Site *FailedWait = nullptr;
+  Failure Why = Failure::RecordedElsewhere;
+};
+
+/// A call during a capture that forbids it, or in a host function.
+struct ForbiddenCall {
+  enum class Kind : uint8_t { Allocation, Release, Work, Wait };
+  Call At;
+  Kind Is;
+  /// Begins the capture, or queues the host function.
+  Call Since;
+  bool InHostFunction;
+};
+
+/// Work on the default stream, in or below a function that is given a stream.
+struct DroppedStream {
+  Call At;
+  /// In that function: what leads to the work, and the stream's declaration.
+  const Site *Statement, *Parameter;
+  StreamKind Given;
+};
+
+/// A copy or a fill whose size does not suit one of its sides.
+struct WrongSize {
+  enum class Kind : uint8_t { ExceedsPitch, PassesEnd, CountsElements };
+  Call At;
+  Kind Is;
+  bool IsDestination;
+  Buffer Memory;
+  /// The width and the pitch, or how far it reaches and the buffer's size.
+  Amount Actual, Limit;
+  /// The whole number that one of those is of the other, or 0.
+  int64_t Ratio;
+  /// Where the width of a 3D copy is given.
+  const Site *Width;
+};
+
+/// The host dereferences device memory, or a kernel pageable memory.
+struct WrongSpace {
+  Call At;
+  bool Writes;
+  Buffer Memory;
+  const ProgramFacts *Program = nullptr;
 };
 
 /// A wait for the whole device.
@@ -299,6 +404,11 @@ struct Records {
   std::deque<Churn> ChurnsOfCalls;
   std::deque<Release> Releases;
   std::deque<Race> Races;
+  std::deque<StreamRace> StreamRaces;
+  std::deque<ForbiddenCall> ForbiddenCalls;
+  std::deque<DroppedStream> DroppedStreams;
+  std::deque<WrongSize> WrongSizes;
+  std::deque<WrongSpace> WrongSpaces;
   std::deque<DeviceWait> DeviceWaits;
   std::deque<Pinning> Pinnings;
   /// The allocations and waits that were reached, one for each place.

@@ -24,6 +24,16 @@ std::optional<OpaqueGuard> Guards::guard() const {
   return std::nullopt;
 }
 
+bool Guards::isGuardedSince(const Conditions &Earlier) const {
+  auto IsStored = [](const Atom &Of) { return Of.Is == Atom::Kind::Initial; };
+  return any_of(M.path().facts(), [&](const Conditions::Fact &F) {
+    return !Earlier.range(F.Shape).isWithin(F.Bounds) &&
+           (F.Shape->atom(Atom::Kind::Equals) || F.Bounds.single()) &&
+           !F.Shape->atom(Atom::Kind::AtMost) &&
+           (F.Shape->has(IsImprecise) || mentions(F.Shape, IsStored));
+  });
+}
+
 void Guards::on(const event::Allocate &E) {
   if (E.At.Memory != Allocator::Container)
     LastWork = M.A.now();

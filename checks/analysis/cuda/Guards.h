@@ -18,6 +18,9 @@ public:
   }
 
   std::optional<OpaqueGuard> guard() const;
+  /// Whether a test that \p Earlier had not made is opaque, as that for a first
+  /// use is.
+  bool isGuardedSince(const Conditions &Earlier) const;
 
   void on(const event::Allocate &E);
   void on(const event::Transfer &) { LastWork = M.A.now(); }

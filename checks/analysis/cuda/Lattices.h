@@ -67,6 +67,13 @@ private:
   SharedMap<Value> Values;
 };
 
+inline void addMissing(llvm::SmallVectorImpl<Value> &Into,
+                       llvm::ArrayRef<Value> More) {
+  for (Value Each : More)
+    if (!llvm::is_contained(Into, Each))
+      Into.push_back(Each);
+}
+
 /// What a call left behind, for as long as the condition `Holds` says.
 template <typename T>
 concept Trace = requires(T &Mine, const T &Theirs) {

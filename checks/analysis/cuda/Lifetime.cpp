@@ -43,8 +43,23 @@ bool Lifetime::isReferenced(const State &S, ObjectId Id) const {
       S, Id, [&](ObjectId Holder) { return isLive(S, Holder).High != 0; });
 }
 
+/// Whether the path tests what this iteration may have lost track of only for
+/// lack of budget, such as a flag that a constructor sets.
+bool Lifetime::mayOweToBudget() const {
+  return M.hasSpent() && !M.OpenLoops.empty() &&
+         any_of(M.path().facts(), [&](const Conditions::Fact &F) {
+           return F.Shape->has(IsImprecise) &&
+                  F.Shape->Birth > M.OpenLoops.back().Counter->Birth &&
+                  mentions(F.Shape, [](const Atom &Part) {
+                    return Part.Is == Atom::Kind::Initial;
+                  });
+         });
+}
+
 void Lifetime::acquire(ObjectId Id, Value Size, const ir::Instruction &At) {
   editState().Allocated.set(Id, A.One);
+  if (mayOweToBudget())
+    return;
   Loops.findRecurrences(
       Acquisitions
           .add({Id, At.Code == ir::Op::Register, At.has(ir::Scratch), Size,
@@ -119,6 +134,19 @@ void Lifetime::on(const event::Escape &E) {
   editState().Allocated.set(
       Id, A.both(A.unknown(IsImprecise, Range::boolean()), Allocated));
   LastRelease[Id] = {M.site(E.Call.At)};
+}
+
+/// Code out of sight that is given a buffer may launch kernels on it.
+void Lifetime::on(const event::UnknownCall &E) {
+  auto MayBeOnDevice = [&](Value Pointer) {
+    return Pointer->has(IsPointer) &&
+           any_of(M.resolve(Pointer).Targets, [&](const Target &T) {
+             return Known[T.Object].Lives != Residence::Pageable;
+           });
+  };
+  if (E.Does.may(Effect::Launches) || (E.Does.may(Effect::RunsUnseenCode) &&
+                                       any_of(E.Arguments, MayBeOnDevice)))
+    Loops.noteLaunch();
 }
 
 /// Whether \p Size grows from what the last iteration left, or was compared

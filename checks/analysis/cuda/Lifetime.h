@@ -45,6 +45,7 @@ public:
   void on(const event::Launch &E);
   void on(const event::Cut &E);
   void on(const event::Escape &E);
+  void on(const event::UnknownCall &E);
   void on(const event::EndIteration &E);
   void on(const event::Finish &E);
 
@@ -70,6 +71,7 @@ private:
   void findChurnOfCall(const Acquisition &Made);
   void addChurn(const Acquisition &Made, const Recurrence &Repeat,
                 ObjectId Released, bool SizeVaries);
+  bool mayOweToBudget() const;
   bool isGone(const State &S, const Acquisition &Made) const;
 
   Origins &Known;

@@ -9,12 +9,21 @@ namespace xfer::analysis {
 
 /// cudaStreamNonBlocking and CU_STREAM_NON_BLOCKING.
 constexpr int64_t NonBlockingFlag = 1;
+/// cudaMemcpySrcAccessOrderStream.
+constexpr int64_t SourceInStreamOrder = 1;
 
 Model::Model(Machine &M, const Premises &Given)
     : M(M), A(M.A), H(M.H), Given(Given), Known(M, Given.Fields), Calls(M),
       Loops(M), Gpus(M, Known, Loops), Lives(M, Known, Loops),
       Pins(M, Known, Calls, Loops, Lives), Described(Known, Calls, Gpus, Pins),
-      Streams(M, Known, Loops, Lives), Staged(M, Known, Gpus, Lives, Described),
+      Handles(M, Known), Dealt(M, Known, Handles, Loops, Lives),
+      Graphs(M, Calls, Handles),
+      InFlight(M, Known, Handles, Gpus, Graphs, Described,
+               Given.Program.BypassesLegacyStream),
+      Dropped(M, Known, Calls, Handles), Extents(M, Known, Calls, Described),
+      Reaches(M, Calls, Described),
+      Work(M, Known, Handles, Described, Given.Program),
+      Staged(M, Known, Gpus, Lives, Described),
       Unfollowed(M, Known, Loops, Described), Copies(M.Output),
       Releases(M.Output), DeviceWaits(M.Output) {
   M.Properties = this;
@@ -27,8 +36,8 @@ template <typename T> void Model::tell(const T &E) {
       Listener.on(E);
   };
   std::apply([&](auto &...Listeners) { (TellOne(Listeners), ...); },
-             std::tie(Known, Calls, Loops, Gpus, Lives, Pins, Streams, Staged,
-                      Unfollowed));
+             std::tie(Known, Calls, Loops, Gpus, Lives, Pins, Dealt, Graphs,
+                      InFlight, Dropped, Extents, Reaches, Staged, Unfollowed));
 }
 
 void Model::notify(const Event &What) {
@@ -70,7 +79,7 @@ Value Model::allocate(const ir::Instruction &I, ArrayRef<Value> Operands) {
     Memory = memoryOfPool(M.resolve(Pool));
     Device = Gpus.homeOf(M.resolve(Pool));
   } else if (Value Stream = Operands[ir::AllocateStream]) {
-    Device = Gpus.deviceOfStream(Streams.stream(Stream));
+    Device = Gpus.deviceOfStream(handle(Stream));
   } else if (!Device) {
     Device = Gpus.current();
   }
@@ -103,9 +112,11 @@ void Model::resize(const ir::Instruction &I, Value Data, Value Size) {
   }
 }
 
-void Model::release(const ir::Instruction &I, Value Pointer) {
+void Model::release(const ir::Instruction &I, Value Pointer, Value Stream) {
   Pointee Freed = M.resolve(Pointer);
-  if (Freed.only() && Given.AnyRegistration)
+  if (Freed.only())
+    tell(event::Expire{I, Freed.only()->Object});
+  if (Freed.only() && Given.Program.Registers)
     Known.consult(Freed.only()->Object);
   const Site *Registered =
       Freed.only() ? Pins.registrationOf(Freed.only()->Object) : nullptr;
@@ -113,10 +124,11 @@ void Model::release(const ir::Instruction &I, Value Pointer) {
   bool IsImplicit = I.Memory == Allocator::Container;
   if (Freed.Targets.empty() || (IsImplicit && !Registered))
     return;
-  Release Record{Calls.call(I), I.Memory, Described.at(Freed), Registered};
+  Release Record{Calls.call(I), I.Memory, Described.at(Freed), Registered,
+                 H[Freed.Targets.front().Object].Is == Object::Kind::Symbolic};
   if (Record.At.Where && !IsImplicit)
     Releases.add(Record);
-  tell(event::Release{I, Freed, Record});
+  tell(event::Release{I, Freed, Record, Stream});
 }
 
 /// Gives the cudaMemoryType of \p Pointer. If that is not known, the code will
@@ -237,6 +249,17 @@ void Model::copyEitherWay(const ir::Instruction &I, ArrayRef<Value> Operands) {
   M.Now = std::move(After);
 }
 
+/// A device writes bytes that the host can read. The fields among them may then
+/// hold what no store of the host's has put there.
+void Model::overwrite(const Target &T, Value Size, bool MayHoldPointers) {
+  if (MayHoldPointers)
+    for (const Cell &C : H.cellsIn(*M.Now, T, Size))
+      if (C.Key && C.Content->has(IsPointer))
+        tell(event::StoreField{C.Key, {.MayBeOther = true}, Holder::Lasting});
+  H.havoc(*M.Now, T, Size,
+          MayHoldPointers ? Heap::Loss::Everything : Heap::Loss::Numbers);
+}
+
 void Model::copy(const ir::Instruction &I, ArrayRef<Value> Operands) {
   auto SideAt = [&](ir::CopyOperand Which) {
     return event::Transfer::Side{Operands[Which], M.resolve(Operands[Which])};
@@ -248,7 +271,11 @@ void Model::copy(const ir::Instruction &I, ArrayRef<Value> Operands) {
                     SideAt(ir::CopyTo),
                     SideAt(ir::CopyFrom),
                     I.has(ir::Strided) ? nullptr : Size,
-                    Streams.stream(Operands[ir::CopyStream])};
+                    Handles.stream(Operands[ir::CopyStream])};
+  if (Value Order = Operands[ir::CopyOrder])
+    E.ReadsInOrder = M.path().range(Order).single() == SourceInStreamOrder;
+  if (const ir::Api *Row = ir::findApi(Record.At.Name); Row && !E.Size)
+    E.BeginsAtPointers = Row->argumentFor(ir::Role::To).has_value();
   Record.To = Described.at(E.To.At);
   Record.From = Described.at(E.From.At);
   if (auto Kind = M.path().range(Operands[ir::CopyWay]).single();
@@ -261,10 +288,16 @@ void Model::copy(const ir::Instruction &I, ArrayRef<Value> Operands) {
     Record.Bytes.AtMost = std::min(*Most, Record.Bytes.AtMost.value_or(*Most));
   Record.OntoItself = E.To.Pointer == E.From.Pointer && E.To.At.isKnown();
   Record.Async = I.has(ir::Async);
-  Record.Captured = Streams.isCapturing() || I.has(ir::Deferred);
+  Record.Captured = Graphs.mayCapture(E.Stream) || I.has(ir::Deferred);
   Record.Legacy = E.Stream == A.Zero;
   relateDevices(E, Operands[ir::CopyToDevice], Operands[ir::CopyFromDevice]);
   findRecurrences(E);
+  Extents.judge(
+      I,
+      {{E.To.At, I.Operands[ir::CopyTo].Extent, Operands[ir::CopyToPitch]},
+       {E.From.At, I.Operands[ir::CopyFrom].Extent,
+        Operands[ir::CopyFromPitch]}},
+      Size, Operands[ir::CopyWidth]);
   tell(E);
 
   // Bytes that cross the bus are not used by the host.
@@ -272,7 +305,7 @@ void Model::copy(const ir::Instruction &I, ArrayRef<Value> Operands) {
     if (!H[T.Object].IsOpaque) {
       tell(event::Access{T, E.Size, uint16_t(E.isDownload() ? 0 : ir::Writes),
                          nullptr});
-      H.havoc(*M.Now, T, E.Size, Heap::Loss::Numbers);
+      overwrite(T, E.Size, I.has(ir::Pointer));
     }
   bool HostReads = !E.isUpload() && Record.From.isOnHost();
   for (const Target &T : E.From.At.Targets)
@@ -280,19 +313,26 @@ void Model::copy(const ir::Instruction &I, ArrayRef<Value> Operands) {
         event::Access{T, E.Size, uint16_t(HostReads ? ir::Reads : 0), nullptr});
 }
 
-void Model::launch(const ir::Instruction &I, ArrayRef<Value> Operands) {
-  SmallVector<Target> HostMemory;
-  for (Value Argument : drop_begin(Operands, ir::LaunchArguments))
-    if (Argument)
-      H.forEachReachable(*M.Now, Argument, [&](const Target &T) {
-        if (!H[T.Object].IsOpaque)
-          HostMemory.push_back(T);
-      });
-  tell(event::Launch{I, Streams.stream(Operands[0]), HostMemory});
-  for (const Target &T : HostMemory) {
+void Model::fill(const ir::Instruction &I, ArrayRef<Value> Operands) {
+  Pointee Filled = M.resolve(Operands[ir::FillAddress]);
+  Extents.judge(
+      I,
+      {{Filled, I.Operands[ir::FillAddress].Extent, Operands[ir::FillPitch]}},
+      Operands[ir::FillSize],
+      I.has(ir::Strided) ? Operands[ir::FillWidth] : nullptr);
+  launch(Work.ofFill(I, Operands));
+}
+
+void Model::launch(const event::Launch &E) {
+  tell(E);
+  // A library may also write a result to the host.
+  bool ReachesPageable = E.At.has(ir::Writes);
+  for (const Target &T : E.HostMemory) {
     tell(event::Access{T, nullptr, ir::Reads | ir::Writes, nullptr});
-    if (Known[T.Object].Lives != Residence::Pageable)
-      H.havoc(*M.Now, T, nullptr, Heap::Loss::Numbers);
+    Residence Lives = Known[T.Object].Lives;
+    if (Lives != Residence::Pageable || ReachesPageable)
+      overwrite(T, nullptr,
+                Lives == Residence::Managed || Lives == Residence::Pinned);
   }
 }
 
@@ -304,7 +344,7 @@ Value Model::execute(const ir::Instruction &I, ArrayRef<Value> Operands) {
   case ir::Op::Allocate:
     return allocate(I, Operands);
   case ir::Op::Release:
-    release(I, At(0));
+    release(I, At(0), handle(Operands[1]));
     break;
   case ir::Op::Resize:
     resize(I, At(0), At(1));
@@ -335,40 +375,45 @@ Value Model::execute(const ir::Instruction &I, ArrayRef<Value> Operands) {
                     Operands[1] ? M.resolve(Operands[1]) : Pointee()});
     break;
   case ir::Op::Mark:
-  case ir::Op::EndCallback:
+    tell(event::Mark{I, Operands[0]});
     break;
   case ir::Op::Fill:
-    launch(I, {Operands[2], nullptr, Operands[0]});
+    fill(I, Operands);
+    break;
+  case ir::Op::Launch:
+    launch(Work.of(I, Operands));
     break;
   case ir::Op::BeginCallback:
-    launch(I, {Operands[0], nullptr});
+    launch({I, Handles.stream(Operands[0])});
     tell(event::Signal{});
+    Graphs.enterHostFunction(I);
     break;
-  case ir::Op::AskCapture:
-    return A.unknown();
-  case ir::Op::Launch:
-    launch(I, Operands);
+  case ir::Op::EndCallback:
+    Graphs.leaveHostFunction();
     break;
   case ir::Op::Wait:
     noteReached(I);
     if (!Operands[0])
       Loops.findRecurrences(DeviceWaits.add({Calls.call(I)}).Loops);
-    tell(event::Wait{I, Operands[0] ? Streams.stream(Operands[0]) : nullptr});
+    tell(event::Wait{I, handle(Operands[0])});
     break;
   case ir::Op::Query: {
     Value Status = A.unknown();
-    tell(event::Wait{I, Streams.stream(Operands[0]), A.truth(Status)});
+    tell(event::Wait{I, handle(At(0)), A.truth(Status)});
     return Status;
   }
   case ir::Op::Record:
   case ir::Op::Await:
-    tell(event::Order{I, Streams.stream(Operands[0]),
-                      Streams.stream(Operands[1])});
+    tell(event::Order{I, handle(Operands[0]), handle(Operands[1])});
     break;
   case ir::Op::BeginCapture:
-  case ir::Op::EndCapture:
-    tell(event::Capture{I.Code == ir::Op::BeginCapture});
+    Graphs.begin(I, handle(At(0)), At(1));
     break;
+  case ir::Op::EndCapture:
+    Graphs.end(handle(At(0)));
+    break;
+  case ir::Op::AskCapture:
+    return Graphs.ask(handle(At(0)));
   case ir::Op::SetDevice:
     Gpus.select(At(0));
     break;

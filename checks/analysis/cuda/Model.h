@@ -4,6 +4,11 @@
 #define XFER_CHECKS_ANALYSIS_CUDA_MODEL_H
 
 #include "checks/analysis/cuda/Cuts.h"
+#include "checks/analysis/cuda/GivenStreams.h"
+#include "checks/analysis/cuda/Launches.h"
+#include "checks/analysis/cuda/Pipelines.h"
+#include "checks/analysis/cuda/Sizes.h"
+#include "checks/analysis/cuda/Spaces.h"
 #include "checks/analysis/cuda/Staging.h"
 #include "checks/analysis/cuda/StreamOrder.h"
 
@@ -18,7 +23,10 @@ public:
   void notify(const Event &What) override;
 
   bool watches(std::optional<ObjectId> Id) const override {
-    return Streams.isInUse(Id) || Pins.awaitsUse(Id);
+    return InFlight.isInUse(Id) || Pins.awaitsUse(Id);
+  }
+  bool carriesWork(const State &Entry, const State &Back) const override {
+    return InFlight.carriesWork(Entry, Back);
   }
 
   Outcome finish();
@@ -30,7 +38,7 @@ private:
   Allocator memoryOfPool(const Pointee &Pool);
   Value allocate(const ir::Instruction &I, llvm::ArrayRef<Value> Operands);
   void resize(const ir::Instruction &I, Value Data, Value Size);
-  void release(const ir::Instruction &I, Value Pointer);
+  void release(const ir::Instruction &I, Value Pointer, Value Stream);
   Value inspect(Value Pointer);
   Value lookUp(Value Pointer);
   void noteReached(const ir::Instruction &I);
@@ -39,7 +47,13 @@ private:
   void relateDevices(const event::Transfer &E, Value To, Value From);
   bool movesWith(const Pointee &Side, const OpenLoop &Open);
   void findRecurrences(const event::Transfer &E);
-  void launch(const ir::Instruction &I, llvm::ArrayRef<Value> Operands);
+  void overwrite(const Target &T, Value Size, bool MayHoldPointers);
+  void fill(const ir::Instruction &I, llvm::ArrayRef<Value> Operands);
+  void launch(const event::Launch &E);
+  /// Null for null.
+  Value handle(Value Given) const {
+    return Given ? Handles.stream(Given) : nullptr;
+  }
 
   Machine &M;
   Algebra &A;
@@ -54,7 +68,14 @@ private:
   Lifetime Lives;
   Registrations Pins;
   Buffers Described;
-  StreamOrder Streams;
+  Streams Handles;
+  Pipelines Dealt;
+  Captures Graphs;
+  StreamOrder InFlight;
+  GivenStreams Dropped;
+  Sizes Extents;
+  Spaces Reaches;
+  Launches Work;
   Staging Staged;
   Cuts Unfollowed;
 

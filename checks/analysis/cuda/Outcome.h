@@ -16,12 +16,21 @@ struct Argument {
 /// Empty if no buffer is known.
 using Context = std::vector<Argument>;
 
+/// What some code of a program does. Where none does, the starts are spared the
+/// questions that only it could make worth asking.
+struct Practices {
+  bool Registers = false;
+  /// It makes a non-blocking stream, or hands buffers to MPI.
+  bool BypassesLegacyStream = false;
+  /// It allocates managed memory, or maps host memory for kernels.
+  bool SharesMemory = false;
+};
+
 struct Premises {
   const Context &Arguments;
   /// What the program stores in its fields.
   const FieldSummaries &Fields;
-  /// Some code of the program registers memory.
-  bool AnyRegistration;
+  Practices Program;
 };
 
 /// A call that may lead to a function which is left to a start of its own.

@@ -105,6 +105,7 @@ void Registrations::add(const ir::Instruction &I, const Pointee &Host,
     noteStray(Stray::OfAnything);
   for (const Target &T : Host.Targets) {
     Known[T.Object].MayBeRegistered = true;
+    Record.HasHugePages |= OnHugePages.contains(T.Object);
     EverRegistered.insert(T.Object);
     Unused.insert(T.Object);
     Subjects.add({T.Object, &Record});
@@ -194,6 +195,12 @@ void Registrations::on(const event::Launch &E) {
   for (const Target &T : E.HostMemory)
     for (const Target &Token : tokensOf(T.Object).Targets)
       Lives.noteSharing(Token.Object);
+}
+
+void Registrations::on(const event::Mark &E) {
+  if (E.At.Marks == ir::Mark::HugePages)
+    for (const Target &T : M.resolve(E.Operand).Targets)
+      OnHugePages.insert(T.Object);
 }
 
 void Registrations::on(const event::Escape &E) {

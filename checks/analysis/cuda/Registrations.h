@@ -60,6 +60,7 @@ public:
   void on(const event::Access &E);
   void on(const event::Transfer &E);
   void on(const event::Launch &E);
+  void on(const event::Mark &E);
   void on(const event::Escape &E);
   void on(const event::UnknownCall &E);
   void on(const event::Forget &E);
@@ -90,6 +91,7 @@ private:
   llvm::SmallSetVector<ObjectId, 4> EverRegistered;
   /// The buffers that nothing has used since they were registered.
   llvm::DenseSet<ObjectId> Unused;
+  llvm::DenseSet<ObjectId> OnHugePages;
   size_t Copies = 0;
 
   Log<Registration> Records;

@@ -49,13 +49,29 @@ static bool isTakenOnce(const Conditions &Path, const event::EndIteration &E) {
   return Path.fixes(E.Loop.Counter) && Path.tightRange(E.Loop.Counter).High > 1;
 }
 
+/// Whether \p Path needs one value of a variable that the iterations change,
+/// where the loop goes round with others too.
+static bool isTakenInOneState(const Conditions &Path,
+                              const event::EndIteration &E) {
+  return E.Back && any_of(Path.facts(), [&](const Conditions::Fact &F) {
+           const Atom *Variable = F.Shape->atom();
+           return Variable && E.Guess.isWildcard(*Variable) &&
+                  F.Bounds.single() && !E.Back->Path.range(F.Shape).single();
+         });
+}
+
 void Repetition::on(const event::EndIteration &E) {
   Loop &Record = ending();
   Record.Iterations = {E.Exactly, E.AtMost};
-  for (const Candidate &Each : Candidates.ofPass())
+  for (const Candidate &Each : Candidates.ofPass()) {
+    auto Here = std::ranges::find(*Each.Loops, &Record, &Recurrence::In);
+    if (Here == Each.Loops->end())
+      continue;
     if (isTakenOnce(Each.Path, E))
-      llvm::erase_if(*Each.Loops,
-                     [&](const Recurrence &R) { return R.In == &Record; });
+      Each.Loops->erase(Here);
+    else
+      Here->Periodic |= isTakenInOneState(Each.Path, E);
+  }
 }
 
 bool Repetition::recurses(const event::Cut &E) const {

@@ -64,6 +64,12 @@ void Staging::on(const event::Transfer &E) {
     download(E);
 }
 
+/// A graph may hold host functions and copies that change any of the bytes.
+void Staging::on(const event::Launch &E) {
+  if (E.At.has(ir::Deferred))
+    editState() = {};
+}
+
 void Staging::download(const event::Transfer &E) {
   for (const Target &T : E.host().Targets) {
     Value Offset = H.cellOffset(T);

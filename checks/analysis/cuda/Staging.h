@@ -36,6 +36,7 @@ public:
           Buffers &Described);
 
   void on(const event::Transfer &E);
+  void on(const event::Launch &E);
   void on(const event::Access &E);
   void on(const event::Barrier &E);
   void on(const event::Forget &E);

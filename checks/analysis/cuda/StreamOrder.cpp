@@ -1,4 +1,4 @@
-// A wait that may cover a copy is taken to cover it.
+// A wait or an event that may cover some work is taken to cover it.
 
 #include "checks/analysis/cuda/StreamOrder.h"
 
@@ -6,245 +6,352 @@ using namespace llvm;
 
 namespace xfer::analysis {
 
-using Doubt = Origins::Doubt;
+constexpr size_t MostQueued = 32;
+/// Up to this size, a blocking upload from pageable memory was never seen to
+/// outlast its call.
+constexpr uint64_t InlineUploadBytes = 64 << 10;
 
-/// cudaStreamLegacy and cudaStreamPerThread.
-constexpr int64_t LegacyStream = 1, PerThreadStream = 2;
-constexpr size_t MostPendingCopies = 32;
-
-void PendingCopy::absorb(const PendingCopy &Other) {
+void Queued::absorb(const Queued &Other) {
   Awaited |= Other.Awaited;
+  PrecedesGraph |= Other.PrecedesGraph;
   Raced |= Other.Raced;
-  for (Value Follower : Other.Followers)
-    if (!is_contained(Followers, Follower))
-      Followers.push_back(Follower);
+  addMissing(Followers, Other.Followers);
+  // A wait has failed only if it has on both paths.
+  llvm::erase_if(FailedWaits, [&](const FailedWait &Mine) {
+    return std::ranges::find(Other.FailedWaits, Mine.Stream,
+                             &FailedWait::Stream) == Other.FailedWaits.end();
+  });
 }
 
 void StreamState::join(const StreamState &Other, Joiner &Both) {
-  joinTraces(Copies, Other.Copies, Both);
-  Capturing |= Other.Capturing;
+  joinTraces(Work, Other.Work, Both);
 }
 
+/// Only a copy's host side is held against later iterations here. Other races
+/// between iterations are found by looking ahead.
 bool StreamState::widen(const StreamState &Back, Widening &Guess) {
-  bool Changed = Capturing < Back.Capturing;
-  Capturing |= Back.Capturing;
-  return widenTraces(Copies, Back.Copies, Guess) || Changed;
+  bool Changed = false;
+  for (Queued &Mine : Work) {
+    if (Mine.Holds == Guess.values().Zero ||
+        none_of(Mine.Touches, std::mem_fn(&Footprint::HostMayTouch)))
+      continue;
+    const Queued *Same = nullptr;
+    bool IsRenewed = false;
+    for (const Queued &Later : Back.Work)
+      if (Later.Record == Mine.Record)
+        Same = &Later;
+      else if (Later.Record->At.Where == Mine.Record->At.Where)
+        IsRenewed |= Later.Holds != Guess.values().Zero;
+    if (!IsRenewed && (!Same || Same->Awaited) &&
+        (!Same || Same->Holds != Mine.Holds)) {
+      Changed |= Guess.confineToSecondIteration(Mine.Holds);
+      Mine.Awaited |= Same && Same->Holds != Guess.values().Zero;
+    }
+  }
+  return Changed;
 }
 
 void StreamState::print(Printer &Out) const {
-  if (Capturing)
-    Out.line("capturing") << "yes\n";
-  for (const PendingCopy &C : Copies) {
-    if (C.Holds->number() == 0)
+  for (const Queued &W : Work) {
+    if (W.Holds->number() == 0)
       continue;
     raw_ostream &Line = Out.line("in flight");
-    Line << (C.IsDownload ? "download to " : "upload from ") << Out.text(C.Host)
-         << " if " << Out.text(C.Holds) << ", before ";
-    interleaveComma(C.Followers, Line, [&](Value V) { Line << Out.text(V); });
+    Line << spelling(W.Record->Is);
+    for (const Footprint &Use : W.Touches)
+      Line << (Use.Flags & ir::Writes   ? " writes "
+               : Use.Flags & ir::Atomic ? " updates "
+                                        : " reads ")
+           << Out.text(Use.At);
+    Line << " if " << Out.text(W.Holds) << ", before ";
+    interleaveComma(W.Followers, Line, [&](Value V) { Line << Out.text(V); });
     Line << '\n';
   }
 }
 
-StreamOrder::StreamOrder(Machine &M, Origins &Known, Repetition &Loops,
-                         Lifetime &Lives)
-    : Property(M), Known(Known), Loops(Loops), Lives(Lives), Overlaps(M.Output),
-      OnNewStreams(M.Output), Races(M.Output) {}
+StreamOrder::StreamOrder(Machine &M, Origins &Known, Streams &Handles,
+                         Devices &Gpus, Captures &Graphs, Buffers &Described,
+                         bool LegacyMayRace)
+    : Property(M), Known(Known), Handles(Handles), Gpus(Gpus), Graphs(Graphs),
+      Described(Described), LegacyMayRace(LegacyMayRace), Ranges(M),
+      Windows(M.Output), Operations(M.Output),
+      Races(M.Output, Journal::Lookahead::Kept),
+      StreamRaces(M.Output, Journal::Lookahead::Kept) {}
 
-Value StreamOrder::stream(Value Handle) const {
-  Handle = Handle ? M.path().refine(Handle) : A.unknown();
-  if (Handle == A.Zero && M.Top->Unit.Code->PerThreadStream)
-    return A.number(PerThreadStream);
-  return Handle->number() == LegacyStream ? A.Zero : Handle;
-}
-
-SmallVector<PendingCopy *> StreamOrder::pending() {
-  SmallVector<PendingCopy *> Found;
-  for (size_t Index = 0; Index < state().Copies.size(); ++Index)
-    if (mayBePending(state().Copies[Index]))
-      Found.push_back(&editState().Copies[Index]);
+SmallVector<Queued *> StreamOrder::pending() {
+  SmallVector<Queued *> Found;
+  for (size_t Index = 0; Index < state().Work.size(); ++Index)
+    if (mayBePending(state().Work[Index]))
+      Found.push_back(&editState().Work[Index]);
   return Found;
 }
 
 bool StreamOrder::isInUse(std::optional<ObjectId> Id) const {
-  return any_of(state().Copies, [&](const PendingCopy &C) {
-    return C.Host.Base && (!Id || C.Host.Object == Id) && mayBePending(C);
+  return any_of(state().Work, [&](const Queued &W) {
+    return any_of(W.Touches,
+                  [&](const Footprint &Use) {
+                    return Use.HostMayTouch && (!Id || Use.At.Object == Id);
+                  }) &&
+           mayBePending(W);
   });
 }
 
-bool StreamOrder::mayFollow(const PendingCopy &C, Value Handle) {
-  return any_of(C.Followers, [&](Value Earlier) {
-    return Known.relate(Earlier, Handle, Doubt::MeansUnclear) !=
-           Relation::Different;
+bool StreamOrder::carriesWork(const State &Entry, const State &Back) const {
+  return any_of(stateIn(Back).Work, [&](const Queued &W) {
+    bool MayRace = W.Followers.front() != A.Zero ||
+                   any_of(W.Touches, std::mem_fn(&Footprint::HostMayTouch));
+    return MayRace && !W.Touches.empty() && !Back.Path.isFalse(W.Holds) &&
+           std::ranges::find(stateIn(Entry).Work, W.Record, &Queued::Record) ==
+               stateIn(Entry).Work.end();
   });
 }
 
-/// Whether it waits for the legacy default stream, and that for it.
-std::optional<bool> StreamOrder::isBlocking(Value Stream) {
-  if (Stream->number())
+bool StreamOrder::mayFollow(const Queued &W, Value Handle) {
+  if (is_contained(W.Followers, Handle) ||
+      Handles.mayBeAny(W.Followers, Handle))
     return true;
-  std::optional<bool> Result;
-  Pointee Handles = M.resolve(Stream);
-  for (const Target &T : Handles.Targets) {
-    const Provenance &Handle = Known.consult(T.Object);
-    auto Own = Handle.Memory == Allocator::Event ? false : Handle.Blocking;
-    if (!Own || (Result && Result != Own))
-      return std::nullopt;
-    Result = Own;
-  }
-  return Handles.MayBeOther ? std::nullopt : Result;
+  return W.PrecedesGraph &&
+         any_of(M.resolve(Handle).Targets, [&](const Target &T) {
+           return Known.consult(T.Object).Memory != Allocator::Stream;
+         });
+}
+
+bool StreamOrder::isNeverRecorded(Value Event) {
+  Pointee Handle = M.resolve(Event);
+  const Target *Only = Handle.only();
+  return Only && !AnyMayBeRecorded &&
+         H[Only->Object].Is == Object::Kind::Heap && !H[Only->Object].Escaped &&
+         !EverRecorded.contains(Only->Object);
 }
 
 /// Something is put on \p Stream: work, or only a mark or a wait.
 void StreamOrder::enqueue(Value Stream, const ir::Instruction &I, bool IsWork) {
-  auto MayBeLegacy = [&](Value Handle) {
-    return Known.relate(Handle, A.Zero, Doubt::MeansUnclear) !=
-           Relation::Different;
-  };
-  for (PendingCopy *C : pending()) {
-    if (!is_contained(C->Followers, Stream) &&
-        any_of(C->Followers, [&](Value Earlier) {
-          return (MayBeLegacy(Stream) && isBlocking(Earlier) != false) ||
-                 (MayBeLegacy(Earlier) && isBlocking(Stream) != false);
+  for (Queued *W : pending()) {
+    if (!is_contained(W->Followers, Stream) &&
+        any_of(W->Followers, [&](Value Earlier) {
+          return (Handles.mayBeSame(Stream, A.Zero) &&
+                  Handles.isBlocking(Earlier) != false) ||
+                 (Handles.mayBeSame(Earlier, A.Zero) &&
+                  Handles.isBlocking(Stream) != false);
         }))
-      C->Followers.push_back(Stream);
+      W->Followers.push_back(Stream);
     // A blocking copy on a stream that follows this one is a wait, not work.
     bool Awaits = I.Code == ir::Op::Copy && !I.has(ir::Async) &&
-                  is_contained(C->Followers, Stream);
-    if (!IsWork || C->Awaited || Awaits)
+                  is_contained(W->Followers, Stream);
+    if (!IsWork || !W->Transfer || W->Awaited || Awaits)
       continue;
-    bool IsOther = Known.relate(C->Followers[0], Stream,
-                                Doubt::MeansDifferent) == Relation::Different;
-    Overlaps.add({C->Record,
-                  IsOther ? Overlap::Kind::WorkOnOtherStream
-                          : Overlap::Kind::WorkOnSameStream,
-                  M.site(I)});
+    if (Handles.lookDifferent(W->Followers[0], Stream))
+      Windows.note(W->Transfer, &CopyWindow::WorkOnOtherStream, M.site(I));
+    else
+      Windows.note(W->Transfer, &CopyWindow::WorkOnSameStream);
   }
-
-  if (IsWork)
-    for (auto [Open, Record] : Loops.open())
-      if (variesWith(Stream, Open.Counter))
-        noteFanOut(Open, Record, Stream, I);
 }
 
-/// Notes work on a stream that looks different in each iteration of \p Open.
-void StreamOrder::noteFanOut(const OpenLoop &Open, Loop &Record, Value Stream,
-                             const ir::Instruction &I) {
-  for (const Target &T : M.resolve(Stream).Targets) {
-    if (H[T.Object].Is != Object::Kind::Symbolic) {
-      if (T.Object < Open.FirstOfIteration)
-        continue;
-      OnNewStreams.add({&Record, M.site(I), T.Object});
-      return;
-    }
-    // It must come from a table that stays as it is.
-    const Atom *Entry = T.Base->atom(Atom::Kind::Initial);
-    if (!Entry || mayVary(Entry->Operands[0], Open.Counter))
-      return;
+Queued StreamOrder::begin(const ir::Instruction &I, Operation::Kind Is,
+                          Value Stream, ArrayRef<Footprint> Touches) {
+  enqueue(Stream, I, /*IsWork=*/Is != Operation::Kind::Release);
+  Queued New{&Operations.add({{M.site(I), M.name(I)}, Is}), A.One, {Stream}};
+  if (Graphs.mayCapture(Stream) || I.has(ir::Deferred))
+    return New;
+  New.Time = A.now();
+  for (const Footprint &Use : Touches)
+    if (Use.HostMayTouch || Stream != A.Zero || LegacyMayRace)
+      New.Touches.push_back(Use);
+  if (!New.Touches.empty()) {
+    Operations.back().On = Handles.kindOf(Stream);
+    findStreamRaces(New);
   }
-  Record.FanOut = M.site(I);
-  Record.FansOutToBlockingStreams |= isBlocking(Stream) == true;
+  return New;
 }
 
-/// A stream that the iteration created counts only if it outlives that.
-void StreamOrder::on(const event::EndIteration &E) {
-  Loop &Record = Loops.ending();
-  for (auto [In, Where, Stream] : OnNewStreams.ofPass())
-    if (In == &Record && E.Back && !Record.FanOut &&
-        Lives.isLive(*E.Back, Stream).Low &&
-        H[Stream].Base->atom()->Operands.back() == E.Loop.Counter &&
-        Lives.isReferenced(*E.Back, Stream)) {
-      Record.FanOut = Where;
-      Record.FansOutToBlockingStreams = Known[Stream].Blocking == true;
-    }
+void StreamOrder::keep(Queued New) {
+  if (New.Touches.empty() && !New.Transfer)
+    return;
+  New.Device = Gpus.deviceOfStream(New.Followers.front());
+  std::vector<Queued> &Work = editState().Work;
+  if (Work.size() == MostQueued)
+    llvm::erase_if(Work, [&](const Queued &W) { return !mayBePending(W); });
+  // The oldest work gives way, but no copy whose window is still open.
+  while (Work.size() >= MostQueued) {
+    auto Oldest = std::ranges::find(Work, nullptr, &Queued::Transfer);
+    if (Oldest == Work.end())
+      return;
+    Work.erase(Oldest);
+  }
+  Work.push_back(std::move(New));
 }
 
-void StreamOrder::await(const event::Wait &E, bool PinnedOnly) {
-  for (PendingCopy *C : pending()) {
-    if ((PinnedOnly && !C->IsPinned) || (E.Handle && !mayFollow(*C, E.Handle)))
+void StreamOrder::await(const event::Wait &E,
+                        function_ref<bool(const Queued &)> Covers) {
+  for (Queued *W : pending()) {
+    if (!Covers(*W))
       continue;
     if (E.Unless)
-      Overlaps.add({C->Record, Overlap::Kind::HostWork});
+      Windows.note(W->Transfer, &CopyWindow::HostWork);
     // After a race the wait comes too late to count.
-    if (!C->Raced)
-      Overlaps.add({C->Record, Overlap::Kind::Wait, M.site(E.At)});
-    C->Holds = E.Unless ? A.both(E.Unless, C->Holds) : A.Zero;
-    C->Awaited = true;
+    if (!W->Raced)
+      Windows.note(W->Transfer, &CopyWindow::Wait, M.site(E.At));
+    W->Holds = E.Unless ? A.both(E.Unless, W->Holds) : A.Zero;
+    W->Awaited = true;
   }
 }
 
 void StreamOrder::on(const event::Wait &E) {
   if (E.Handle)
     enqueue(E.Handle, E.At, /*IsWork=*/false);
-  await(E, /*PinnedOnly=*/false);
+  await(E, [&](const Queued &W) {
+    if (E.Handle)
+      return mayFollow(W, E.Handle);
+    // A stream of this device may have been made to follow another's.
+    return !W.Device || W.Followers.size() > 1 ||
+           !M.path().isFalse(A.equal(W.Device, Gpus.current()));
+  });
 }
 
 void StreamOrder::on(const event::Order &E) {
-  enqueue(E.Leader, E.At, /*IsWork=*/false);
-  for (PendingCopy *C : pending())
-    if (!is_contained(C->Followers, E.Follower) && mayFollow(*C, E.Leader))
-      C->Followers.push_back(E.Follower);
+  bool Records = E.At.Code == ir::Op::Record;
+  if (Records) {
+    Pointee Events = M.resolve(E.Follower);
+    for (const Target &T : Events.Targets) {
+      EverRecorded.insert(T.Object);
+      AnyMayBeRecorded |= T.Base->has(IsImprecise);
+    }
+    AnyMayBeRecorded |= !Events.isKnown();
+  }
+  if (Value Stream = Records ? E.Leader : E.Follower)
+    enqueue(Stream, E.At, /*IsWork=*/false);
+
+  for (Queued *W : pending()) {
+    if (!E.Leader ||
+        (mayFollow(*W, E.Leader) && (Records || !isNeverRecorded(E.Leader)))) {
+      addMissing(W->Followers, {E.Follower ? E.Follower : A.unknown()});
+      W->FailedWaits.clear();
+    } else if (Records && is_contained(W->Followers, E.Follower)) {
+      llvm::erase(W->Followers, E.Follower);
+      W->Overwritten.push_back(E.Follower);
+    } else if (!Records && E.Follower) {
+      using enum StreamRace::Failure;
+      W->FailedWaits.push_back({E.Follower, M.site(E.At),
+                                isNeverRecorded(E.Leader) ? NeverRecorded
+                                : is_contained(W->Overwritten, E.Leader)
+                                    ? RecordedAgain
+                                    : RecordedElsewhere});
+    }
+  }
+}
+
+static Operation::Kind kindOf(const Copy &Record) {
+  if (Record.Way == Direction::DeviceToHost)
+    return Operation::Kind::Download;
+  if (Record.Way != Direction::HostToDevice)
+    return Operation::Kind::DeviceCopy;
+  return Record.From.Lives == Residence::Pageable
+             ? Operation::Kind::PageableUpload
+             : Operation::Kind::Upload;
+}
+
+/// The first target of a host side stands for all.
+static SmallVector<Footprint> footprintsOf(const event::Transfer &E) {
+  SmallVector<Footprint> Touches;
+  for (const auto *Side : {&E.To, &E.From}) {
+    bool IsHost = E.Record.crossesBus() && &Side->At == &E.host();
+    uint16_t Flags = Side == &E.To ? ir::Writes : ir::Reads;
+    if (IsHost ? E.Record.Async && E.ReadsInOrder && !Side->At.Targets.empty()
+               : Side->At.isKnown())
+      Touches.push_back(
+          {Side->At.Targets.front(), E.Size,
+           uint16_t(Flags | (IsHost || E.BeginsAtPointers ? 0 : ir::Shifted)),
+           IsHost});
+  }
+  return Touches;
 }
 
 void StreamOrder::on(const event::Transfer &E) {
   const Copy &Record = E.Record;
-  bool IsPinned = Record.hostSide().Lives == Residence::Pinned;
-  enqueue(E.Stream, E.At, /*IsWork=*/true);
-  if (Record.Way == Direction::DeviceToDevice)
+  if (E.At.has(ir::Deferred))
     return;
-  if (!Record.Async)
-    return on(event::Wait{E.At, E.Stream});
-  // With pageable memory the call may wait for the stream, though it need not.
-  if (!IsPinned)
-    await({E.At, E.Stream}, /*PinnedOnly=*/true);
-  if (Record.Captured || !(E.isUpload() || E.isDownload()))
-    return;
+  // A blocking copy between GPUs follows all the work of both.
+  if (Record.NamesDevices && !Record.Async) {
+    for (Queued *W : pending())
+      addMissing(W->Followers, {E.Stream});
+    return enqueue(E.Stream, E.At, /*IsWork=*/true);
+  }
 
-  std::vector<PendingCopy> &Copies = editState().Copies;
-  if (Copies.size() >= MostPendingCopies)
-    llvm::erase_if(Copies,
-                   [&](const PendingCopy &C) { return !mayBePending(C); });
-  if (Copies.size() < MostPendingCopies)
-    Copies.push_back(
-        {&E.Record,
-         A.One,
-         E.host().Targets.empty() ? Target() : E.host().Targets.front(),
-         E.Size,
-         E.isDownload(),
-         IsPinned,
-         {E.Stream}});
+  Queued New = begin(E.At, kindOf(Record), E.Stream, footprintsOf(E));
+  if (Record.Captured)
+    return;
+  if (Record.Way == Direction::DeviceToDevice)
+    return keep(std::move(New));
+  auto Precedes = [&](const Queued &W) { return mayFollow(W, E.Stream); };
+  if (!Record.Async || !Record.crossesBus()) {
+    await({E.At, E.Stream}, Precedes);
+    // The call returns once the driver has the bytes, before the device has.
+    if (New.Record->Is == Operation::Kind::PageableUpload &&
+        !Record.Bytes.isAtMost(InlineUploadBytes))
+      keep(std::move(New));
+    return;
+  }
+
+  // With pageable memory the call may wait for the stream, though it need not.
+  if (Record.hostSide().Lives != Residence::Pinned) {
+    await({E.At, E.Stream}, [&](const Queued &W) {
+      return (!W.Transfer ||
+              W.Transfer->hostSide().Lives == Residence::Pinned) &&
+             Precedes(W);
+    });
+    if (E.isDownload())
+      llvm::erase_if(New.Touches,
+                     [](const Footprint &Use) { return !Use.HostMayTouch; });
+  }
+  New.Transfer = &E.Record;
+  keep(std::move(New));
+}
+
+void StreamOrder::on(const event::Launch &E) {
+  if (E.MayAwaitOthers)
+    for (Queued *W : pending())
+      addMissing(W->Followers, {E.Stream});
+  keep(begin(E.At,
+             E.At.Code == ir::Op::Fill ? Operation::Kind::Fill
+                                       : Operation::Kind::Kernel,
+             E.Stream, E.Touches));
+  if (E.At.has(ir::Deferred))
+    for (Queued *W : pending())
+      W->PrecedesGraph |= mayFollow(*W, E.Stream);
+  if (E.MayBlock)
+    await({E.At, E.Stream},
+          [&](const Queued &W) { return mayFollow(W, E.Stream); });
 }
 
 void StreamOrder::on(const event::Release &E) {
-  if (isFromDriver(E.At.Memory) && !isPooled(E.Record.Memory.Memory))
-    on(event::Wait{E.At, nullptr});
+  if (E.Stream && E.Freed.only())
+    keep(begin(E.At, Operation::Kind::Release, E.Stream,
+               {{*E.Freed.only(), nullptr, ir::Writes, /*HostMayTouch=*/false,
+                 /*IsRelease=*/true}}));
+  else if (isFromDriver(E.At.Memory) && !isPooled(E.Record.Memory.Memory))
+    await({E.At, nullptr}, [](const Queued &) { return true; });
 }
 
 /// Code that the analysis does not see may wait for anything.
 void StreamOrder::giveUp() {
-  for (PendingCopy *C : pending()) {
-    if (!C->Awaited)
-      Overlaps.add({C->Record, Overlap::Kind::HostWork});
-    C->Holds = A.Zero;
-    C->Awaited = true;
+  AnyMayBeRecorded = true;
+  for (Queued *W : pending()) {
+    if (!W->Awaited)
+      Windows.note(W->Transfer, &CopyWindow::HostWork);
+    W->Holds = A.Zero;
+    W->Awaited = true;
   }
 }
 
 void StreamOrder::on(const event::UnknownCall &E) {
   if (E.Does.may(Effect::Waits))
-    giveUp();
-  else if (E.HasBody)
-    for (const PendingCopy *C : pending())
-      if (!C->Awaited)
-        Overlaps.add({C->Record, Overlap::Kind::HostWork});
-  auto MayBeOnDevice = [&](Value Pointer) {
-    return Pointer->has(IsPointer) &&
-           any_of(M.resolve(Pointer).Targets, [&](const Target &T) {
-             return Known[T.Object].Lives != Residence::Pageable;
-           });
-  };
-  if (E.Does.may(Effect::Launches) || (E.Does.may(Effect::RunsUnseenCode) &&
-                                       any_of(E.Arguments, MayBeOnDevice)))
-    Loops.noteLaunch();
+    return giveUp();
+  // Its kernels may be on the legacy stream, which orders the blocking ones.
+  if (E.Does.may(Effect::Launches))
+    enqueue(A.Zero, E.At, /*IsWork=*/false);
+  if (E.HasBody)
+    for (const Queued *W : pending())
+      if (!W->Awaited)
+        Windows.note(W->Transfer, &CopyWindow::HostWork);
 }
 
 /// The work of a thread on its own is not ordered with what follows its start.
@@ -254,92 +361,114 @@ void StreamOrder::on(const event::EndThread &E) {
 }
 
 void StreamOrder::on(const event::LeaveLoop &E) {
-  for (auto [Before, After] :
-       zip(stateIn(E.Entry).Copies, stateIn(E.Exit).Copies))
-    if (Before.Record == After.Record && !After.Awaited)
-      Overlaps.add({After.Record, Overlap::Kind::HostWork});
+  const std::vector<Queued> &Before = stateIn(E.Entry).Work;
+  for (const Queued &W : stateIn(E.Exit).Work)
+    if (W.Transfer && !W.Awaited &&
+        std::ranges::find(Before, W.Record, &Queued::Record) != Before.end())
+      Windows.note(W.Transfer, &CopyWindow::HostWork);
 }
 
-/// Whether \p C is sure to be using the byte at \p T, if it is in flight.
-bool StreamOrder::covers(const PendingCopy &C, const Target &T, Race::Use How) {
-  // Of several targets, the two must be this one under the same condition.
-  if (C.Host.Base != T.Base || C.Host.Guard != T.Guard)
-    return false;
-  Value Gap = A.subtract(T.Offset, C.Host.Offset);
-  if (Gap == A.Zero || How == Race::Use::Unregister)
-    return true;
-  bool FromStart = C.Host.Offset == A.Zero;
-  if (!C.Size || (!FromStart && M.path().range(Gap).Low < 0))
-    return false;
-  return (FromStart && C.Size == H.view(*M.Now, T.Object).Size) ||
-         M.path().isTrue(A.less(Gap, C.Size));
+/// Whether it says no more than that some loops have run, where two flags might
+/// rule each other out.
+static bool comparesOnlyBounds(Value Condition) {
+  return !Condition->has(IsImprecise) &&
+         !mentions(Condition, [](const Atom &Part) {
+           return Part.Is == Atom::Kind::Equals;
+         });
 }
 
-void StreamOrder::findRaces(const Target &T, Race::Use How,
-                            const ir::Instruction &At) {
-  for (size_t Index = 0; Index < state().Copies.size(); ++Index) {
-    const PendingCopy &C = state().Copies[Index];
-    if (C.Raced || (How == Race::Use::Read && !C.IsDownload) ||
-        !covers(C, T, How))
+void StreamOrder::findStreamRaces(const Queued &New) {
+  Value Stream = New.Followers.front();
+  // The guess for a loop's later iterations lacks what those before have
+  // ordered.
+  uint32_t Since = M.OpenLoops.empty() ? 0 : M.OpenLoops.back().Counter->Birth;
+  for (Queued *W : pending()) {
+    if (W->Raced || W->Time < Since || W->Followers.front() == Stream)
       continue;
-    // Where a wait stands on some paths, the conditions must rule it out. Where
-    // none does, any path through the copy will do.
-    Range Pending = M.path().range(C.Holds);
-    if ((C.Awaited ? Pending.Low : Pending.High) == 0)
-      continue;
-    Overlaps.add({C.Record,
-                  How == Race::Use::Read ? Overlap::Kind::HostRead
-                                         : Overlap::Kind::HostWrite,
-                  M.site(At)});
-    if (!C.IsPinned)
-      continue;
-    Races.add({M.site(At), How, C.Record});
-    editState().Copies[Index].Raced = true;
+    auto Latest = reverse(W->FailedWaits);
+    auto Failed = std::ranges::find(Latest, Stream, &FailedWait::Stream);
+    // A wait for nothing shows that the code takes the streams for two.
+    bool IsVain = Failed != Latest.end() &&
+                  Failed->Why == StreamRace::Failure::NeverRecorded &&
+                  W->Record->On == StreamKind::Unknown &&
+                  New.Record->On == StreamKind::Unknown &&
+                  Handles.lookDifferent(W->Followers.front(), Stream);
+    for (const Footprint &Earlier : W->Touches)
+      for (const Footprint &Later : New.Touches) {
+        if (W->Raced || !Ranges.conflict(Earlier, Later) ||
+            (!IsVain && mayFollow(*W, Stream)))
+          continue;
+        Buffer Memory = Described.at({.Targets = {Later.At}});
+        std::optional<Range> Pending =
+            Ranges.rangeWhereBoth(W->Holds, Earlier.At, Later.At);
+        if (!Pending || Memory.Lives == Residence::Pageable ||
+            !(Pending->Low ||
+              (Pending->High && !W->Awaited && comparesOnlyBounds(W->Holds))))
+          continue;
+        StreamRace &Found = StreamRaces.add(
+            {*W->Record, *New.Record, !(Earlier.Flags & ir::Reads),
+             !(Later.Flags & ir::Reads), Memory});
+        if (Value Size = Earlier.Size ? Earlier.Size : Later.Size)
+          Found.Bytes = Known.amount(Size);
+        if (Failed != Latest.end())
+          std::tie(Found.FailedWait, Found.Why) = {Failed->Where, Failed->Why};
+        W->Raced = true;
+      }
   }
+}
+
+void StreamOrder::findHostRaces(const Target &T, Race::Use How,
+                                const ir::Instruction &At) {
+  Footprint Own{T, nullptr, How == Race::Use::Read ? ir::Reads : ir::Writes,
+                /*HostMayTouch=*/true, How == Race::Use::Unregister};
+  for (size_t Index = 0; Index < state().Work.size(); ++Index)
+    for (const Footprint &Use : state().Work[Index].Touches) {
+      const Queued &W = state().Work[Index];
+      if (W.Raced || !(Use.HostMayTouch || At.has(ir::AnySpace)) ||
+          !Ranges.conflict(Use, Own))
+        continue;
+      // Where a wait stands on some paths, the conditions must rule it out.
+      // Where none does, any path through the work will do.
+      std::optional<Range> Pending = Ranges.rangeWhereBoth(W.Holds, Use.At, T);
+      if (!Pending || (W.Awaited ? Pending->Low : Pending->High) == 0)
+        continue;
+      if (W.Transfer && Use.HostMayTouch) {
+        Windows.note(W.Transfer,
+                     How == Race::Use::Read ? &CopyWindow::HostRead
+                                            : &CopyWindow::HostWrite,
+                     M.site(At));
+        if (W.Transfer->hostSide().Lives != Residence::Pinned)
+          continue;
+        Races.add(Race::withCopy(M.site(At), How, *W.Transfer));
+      } else {
+        Races.add({M.site(At), How, *W.Record, !(Use.Flags & ir::Reads),
+                   Described.at({.Targets = {T}})});
+      }
+      editState().Work[Index].Raced = true;
+      break;
+    }
 }
 
 void StreamOrder::on(const event::Access &E) {
   if (E.At && E.usesValues())
-    findRaces(E.Bytes,
-              E.Flags & ir::Writes ? Race::Use::Write : Race::Use::Read, *E.At);
+    findHostRaces(E.Bytes,
+                  E.Flags & ir::Writes ? Race::Use::Write : Race::Use::Read,
+                  *E.At);
 }
 
 void StreamOrder::on(const event::Unregister &E) {
   if (E.Host.only())
-    findRaces(*E.Host.only(), Race::Use::Unregister, E.At);
+    findHostRaces(*E.Host.only(), Race::Use::Unregister, E.At);
 }
 
 void StreamOrder::on(const event::Finish &E) {
-  auto KeepFirst = [](const Site *&Kept, const Site *New) {
-    Kept = Kept ? Kept : New;
-  };
-  for (auto [With, Is, Where] : Overlaps) {
-    CopyWindow &Window = With->After;
-    switch (Is) {
-    case Overlap::Kind::Wait:
-      KeepFirst(Window.Wait, Where);
-      break;
-    case Overlap::Kind::HostRead:
-      KeepFirst(Window.HostRead, Where);
-      break;
-    case Overlap::Kind::HostWrite:
-      KeepFirst(Window.HostWrite, Where);
-      break;
-    case Overlap::Kind::HostWork:
-      Window.HostWork = true;
-      break;
-    case Overlap::Kind::WorkOnSameStream:
-      Window.WorkOnSameStream = true;
-      break;
-    case Overlap::Kind::WorkOnOtherStream:
-      Window.WorkOnOtherStream = Where;
-      break;
-    }
-  }
   if (M.Now)
-    for (const PendingCopy *C : pending())
-      C->Record->After.NeverAwaited |= !C->Awaited;
-  E.Out.Found.Races = Races.take();
+    for (const Queued *W : pending())
+      if (!W->Awaited)
+        Windows.note(W->Transfer, &CopyWindow::NeverAwaited);
+  Windows.finish();
+  append_range(E.Out.Found.Races, Races);
+  E.Out.Found.StreamRaces = StreamRaces.take();
 }
 
 } // namespace xfer::analysis

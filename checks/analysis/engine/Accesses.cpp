@@ -57,9 +57,11 @@ Value Accesses::load(const ir::Instruction &I) {
   if (!Key || !Pointer || Result->number())
     return Result;
   Names.setFieldAt(Result, elementsOf(Key));
+  // An argument that the start has put there is not what others store there.
   for (const Target &T : M.resolve(Result).Targets)
-    if (Object &Info = H[T.Object];
-        Info.Is == Object::Kind::Symbolic && !Info.Key) {
+    if (Object &Info = H[T.Object]; Info.Is == Object::Kind::Symbolic &&
+                                    !Info.Key &&
+                                    !is_contained(M.Arguments, T.Base)) {
       Info.Key = Key;
       Info.LoadedIn = M.file();
     }

@@ -175,6 +175,9 @@ public:
   virtual void notify(const Event &What) = 0;
   /// Whether it matters just how the host uses this object, or with none any.
   virtual bool watches(std::optional<ObjectId> Id) const = 0;
+  /// Whether an iteration from \p Entry to \p Back leaves something going that
+  /// the next few may meet.
+  virtual bool carriesWork(const State &Entry, const State &Back) const = 0;
 };
 
 } // namespace xfer::analysis

@@ -11,7 +11,13 @@ static Value extentOf(Algebra &A, const ir::Operand &Argument) {
   return Argument.Extent ? A.number(Argument.Extent) : nullptr;
 }
 
-/// What the cell \p C of \p Holder holds after the call, or null if that is not
+bool Havoc::isTestedFlag(Value Content) {
+  return Content->atom(Atom::Kind::Initial) &&
+         (M.path().range(Content) != Content->Bounds ||
+          M.path().range(A.truth(Content)).single());
+}
+
+/// What the cell \p C of \p Owner holds after the call, or null if that is not
 /// known.
 Value Havoc::spare(const event::UnknownCall &Call, ObjectId Owner,
                    const Cell &C, Use Uses) {
@@ -24,8 +30,13 @@ Value Havoc::spare(const event::UnknownCall &Call, ObjectId Owner,
     H.noteStore(Owner, C.Offset);
     return nullptr;
   }
+  // A flag that has chosen this path is taken to stay as it is. In a loop's
+  // later iterations it is not, or the loop might never end.
   if (!C.Content->has(IsPointer))
-    return nullptr;
+    return C.Key && !Call.HasBody && M.OpenLoops.empty() &&
+                   isTestedFlag(C.Content)
+               ? C.Content
+               : nullptr;
   if (!has(Uses, Use::WritesPointers))
     return C.Content;
   // A table of buffers is more often lent than rearranged, so each entry may

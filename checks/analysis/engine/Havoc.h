@@ -23,6 +23,7 @@ private:
              Use Itself, Use Beyond);
   void use(const event::UnknownCall &Call, const Target &T, Value Size,
            Use Uses, bool IsArgument);
+  bool isTestedFlag(Value Content);
   Value spare(const event::UnknownCall &Call, ObjectId Owner, const Cell &C,
               Use Uses);
   void reachGlobals(const event::UnknownCall &Call);

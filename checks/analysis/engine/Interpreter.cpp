@@ -211,6 +211,13 @@ Value Interpreter::execute(const ir::Instruction &I) {
     return nullptr;
   case Op::Stop:
     return nullptr;
+  case Op::Mark:
+    if (I.Marks == ir::Mark::Overwritten) {
+      M.notify(event::StoreField{
+          Names.fieldOf(I.Operands[0]), {.MayBeOther = true}, Holder::Lasting});
+      return nullptr;
+    }
+    [[fallthrough]];
   default:
     for (const ir::Operand &O : I.Operands)
       Values.push_back(O ? Names.operand(O) : nullptr);

@@ -12,6 +12,10 @@ namespace xfer::analysis {
 
 class Journal {
 public:
+  /// What becomes of a log's records from a look ahead, which runs iterations
+  /// exactly that a later pass stands for again.
+  enum class Lookahead : uint8_t { Dropped, Kept };
+
   /// Passes nest. Each ends with `commit` or `drop`.
   void beginPass() {
     for (Buffer *Each : Buffers)
@@ -26,6 +30,12 @@ public:
     for (Buffer *Each : Buffers)
       Each->truncate(Each->PassStarts.pop_back_val());
   }
+  void endLookahead() {
+    for (Buffer *Each : Buffers)
+      if (size_t Start = Each->PassStarts.pop_back_val();
+          Each->Ahead == Lookahead::Dropped)
+        Each->truncate(Start);
+  }
 
 private:
   template <typename T> friend class Log;
@@ -36,6 +46,7 @@ private:
     virtual void truncate(size_t Size) = 0;
 
     llvm::SmallVector<size_t> PassStarts;
+    Lookahead Ahead;
   };
 
   llvm::SmallVector<Buffer *, 16> Buffers;
@@ -44,11 +55,16 @@ private:
 /// The records of one kind. They do not move, so later ones may point to them.
 template <typename T> class Log final : Journal::Buffer {
 public:
-  explicit Log(Journal &Owner) { Owner.Buffers.push_back(this); }
+  explicit Log(Journal &Owner,
+               Journal::Lookahead Rule = Journal::Lookahead::Dropped) {
+    Ahead = Rule;
+    Owner.Buffers.push_back(this);
+  }
   Log(const Log &) = delete;
 
   T &add(T Record) { return Records.emplace_back(std::move(Record)); }
   size_t size() const override { return Records.size(); }
+  T &back() { return Records.back(); }
   auto begin() { return Records.begin(); }
   auto end() { return Records.end(); }
   /// Those since the innermost open pass began.

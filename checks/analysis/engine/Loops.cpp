@@ -11,6 +11,8 @@ namespace xfer::analysis {
 
 /// How often a guess at the later iterations is tried.
 constexpr unsigned MostGuesses = 3;
+/// Enough to come round a ring of four buffers.
+constexpr unsigned IterationsAhead = 4;
 
 /// The step of a `for` loop is its last block.
 static bool isGeometric(const ir::Function &Body, const ir::Loop &L) {
@@ -78,6 +80,9 @@ void Loops::run(const ir::Loop &L) {
   // not be known.
   if (Whole.Back && L.Counted && !L.Where)
     Whole.Finished.clear();
+  if (Whole.Back && L.Where && M.OpenLoops.empty() && !IsLookingAhead &&
+      M.Properties->carriesWork(Before.Entry, *Whole.Back))
+    lookAhead(L, *Whole.Back);
   if (Whole.Back)
     runLaterIterations(L, Before, Whole);
 
@@ -88,6 +93,23 @@ void Loops::run(const ir::Loop &L) {
   }
   for (auto &[Block, Exit] : Whole.Broken)
     M.send(M.Top->Pending, Block, std::move(Exit));
+}
+
+/// Runs the next few iterations exactly, since no guess could tell which of a
+/// ring's buffers, streams and events each of them meets.
+void Loops::lookAhead(const ir::Loop &L, State Next) {
+  SaveAndRestore Ahead(IsLookingAhead, true);
+  size_t Binders = A.Binders.size(), OuterThreads = M.Threads.size();
+  M.Output.beginPass();
+  for (unsigned Done = 0; Done < IterationsAhead && !M.hasSpent(); ++Done) {
+    Pass One = runPass(L, std::move(Next));
+    if (!One.Back)
+      break;
+    Next = std::move(*One.Back);
+  }
+  A.Binders.truncate(Binders);
+  M.Threads.truncate(OuterThreads);
+  M.Output.endLookahead();
 }
 
 /// With no budget left, one iteration is run in which nothing is known of the

@@ -24,6 +24,7 @@ private:
   struct Beginning;
   Pass runPass(const ir::Loop &L, State Start, bool TestOnly = false);
   Pass runOnce(const ir::Loop &L, State Start);
+  void lookAhead(const ir::Loop &L, State Next);
   Pass runUntilStable(const ir::Loop &L, State &Head, Widening &Guess);
   void runLaterIterations(const ir::Loop &L, const Beginning &Before,
                           Pass &First);
@@ -34,6 +35,7 @@ private:
   Interpreter &Runner;
   Variables &Names;
   unsigned Depth = 0;
+  bool IsLookingAhead = false;
 };
 
 } // namespace xfer::analysis

@@ -42,7 +42,7 @@ enum class Behavior : uint16_t {
   ChangesDevice = 1 << 7,
 
   /// For a library function with no body: it may wake another thread, or wait
-  /// for one.
+  /// for one. For device code: it may wait for a flag in memory.
   SignalsThreads = 1 << 8,
   /// For the user's function with no body: it may enable peer access.
   EnablesPeer = 1 << 9,

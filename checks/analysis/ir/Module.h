@@ -94,7 +94,7 @@ enum Flag : uint16_t {
   Zeroes = 1 << 4,
   /// Copy, Fill, Allocate, Release: it is the stream-ordered form.
   Async = 1 << 5,
-  /// Copy, Fill: its bytes are not contiguous.
+  /// Copy, Fill, Allocate: its bytes are not contiguous.
   Strided = 1 << 6,
   /// Access: it faults the pages in, and changes no integer or pointer.
   Touches = 1 << 7,
@@ -103,7 +103,8 @@ enum Flag : uint16_t {
   /// Allocate, Release: temporary memory of a library's algorithm, which the
   /// user never sees.
   Scratch = 1 << 9,
-  /// Wait: the call may wait, or may not.
+  /// Wait: the call may wait, or may not. Access, in device code: it is
+  /// inferred from the type of a parameter.
   Maybe = 1 << 10,
   /// Copy: it is put into a graph. Launch: it runs a graph.
   Deferred = 1 << 11,
@@ -113,6 +114,8 @@ enum Flag : uint16_t {
   Atomic = 1 << 13,
   /// Access, in device code: it may leave out the first elements.
   Shifted = 1 << 14,
+  /// Copy, Fill: its size is a constant that is written with no `sizeof`.
+  Bare = 1 << 15,
 };
 
 constexpr uint32_t NoResult = UINT32_MAX;
@@ -169,6 +172,7 @@ enum CopyOperand {
 };
 constexpr size_t MostNamedOperands = CopyOrder + 1;
 
+enum FillOperand { FillAddress, FillSize, FillStream, FillPitch, FillWidth };
 /// A number among the arguments is `none`.
 enum LaunchOperand { LaunchStream, LaunchKernel, LaunchArguments };
 
@@ -221,6 +225,18 @@ constexpr std::string_view AtomicCode = "<atomic>",
                            ReorderingCode = "<reorder>",
                            PlainCode = "<library>";
 
+/// What device code does through one of its pointer parameters.
+struct ParameterUse {
+  uint32_t Parameter = 0;
+  /// Those of an access; or with a callee, what is added to that one's.
+  uint16_t Flags = 0;
+  /// The symbol of the device code to which it is passed on.
+  std::optional<uint32_t> Callee;
+  uint32_t CalleeParameter = 0;
+
+  friend bool operator==(const ParameterUse &, const ParameterUse &) = default;
+};
+
 struct Symbol {
   enum class Kind : uint8_t {
     Function,
@@ -234,6 +250,8 @@ struct Symbol {
     /// The virtual methods of a class. If it is not defined, it only names the
     /// static class of a virtual call.
     ClassTable,
+    /// A kernel or a device function, or a template of either.
+    DeviceCode,
   };
 
   Kind Is = Kind::Function;
@@ -256,6 +274,8 @@ struct Symbol {
   /// calls may find them, which are its own and its bases'.
   std::vector<Method> Methods;
   std::vector<StringId> Classes;
+  /// For device code.
+  std::vector<ParameterUse> Uses;
 
   bool may(Behavior Bit) const { return any(May & Bit); }
 };

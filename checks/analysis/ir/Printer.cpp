@@ -43,13 +43,36 @@ constexpr StringLiteral MarkNames[] = {
 #include "checks/analysis/ir/Marks.def"
 };
 constexpr StringLiteral FlagNames[] = {
-    "pointer", "steps",    "reads",     "writes",    "zeroes",
-    "async",   "strided",  "touches",   "contended", "scratch",
-    "maybe",   "deferred", "any-space", "atomic",    "shifted"};
+    "pointer",   "steps",   "reads",     "writes",  "zeroes", "async",
+    "strided",   "touches", "contended", "scratch", "maybe",  "deferred",
+    "any-space", "atomic",  "shifted",   "bare"};
 constexpr StringLiteral BehaviorNames[] = {
     "inspects-pointer", "inserts",      "looks-up",  "starts-thread",
     "reorders",         "waits",        "registers", "changes-device",
     "signals-threads",  "enables-peer", "unmodelled"};
+
+static void printFlags(uint16_t Flags, raw_ostream &Out) {
+  for (auto [Bit, Name] : enumerate(FlagNames))
+    if (Flags >> Bit & 1)
+      Out << '.' << Name;
+}
+
+static void printDeviceCode(const Module &M, const Symbol &Code,
+                            raw_ostream &Out) {
+  Out << "\ndevice code ";
+  printEscapedString(M.Strings[Code.Name], Out);
+  Out << (Code.may(Behavior::SignalsThreads) ? ", which spins\n" : "\n");
+  for (const ParameterUse &Use : Code.Uses) {
+    Out << (Use.Callee ? "  pass" : "  access");
+    printFlags(Use.Flags, Out);
+    Out << " %" << Use.Parameter;
+    if (Use.Callee) {
+      Out << " as %" << Use.CalleeParameter << " of @";
+      printEscapedString(M.Strings[M.Symbols[*Use.Callee].Name], Out);
+    }
+    Out << '\n';
+  }
+}
 
 namespace {
 
@@ -113,9 +136,7 @@ private:
       Out << '.' << MarkNames[static_cast<size_t>(I.Marks)];
     if (I.Memory != Allocator::Unknown)
       Out << '.' << AllocatorNames[static_cast<size_t>(I.Memory)];
-    for (auto [Bit, Name] : enumerate(FlagNames))
-      if (I.Flags >> Bit & 1)
-        Out << '.' << Name;
+    printFlags(I.Flags, Out);
     if (!I.Operands.empty())
       Out << ' ';
     interleaveComma(I.Operands, Out, [&](const Operand &O) { operand(O); });
@@ -167,6 +188,9 @@ void print(const Module &Unit, raw_ostream &Out) {
   Out << '\n';
   for (const Function &F : Unit.Functions)
     FunctionPrinter(Unit, F, Out).print();
+  for (const Symbol &Each : Unit.Symbols)
+    if (Each.Is == Symbol::Kind::DeviceCode)
+      printDeviceCode(Unit, Each, Out);
 }
 
 } // namespace xfer::ir

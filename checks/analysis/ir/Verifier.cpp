@@ -86,9 +86,13 @@ static bool isValid(const Module &M, const Function &F) {
 }
 
 static bool isValid(const Module &M, const Symbol &S) {
-  return S.Is <= Symbol::Kind::ClassTable && S.Memory <= Allocator::Event &&
-         isValid(S.May) && S.LinkName < M.Strings.size() &&
-         isValid(M, S.Name, S.Where) &&
+  return S.Is <= Symbol::Kind::DeviceCode &&
+         all_of(S.Uses,
+                [&](const ParameterUse &Use) {
+                  return Use.Callee.value_or(0) < M.Symbols.size();
+                }) &&
+         S.Memory <= Allocator::Event && isValid(S.May) &&
+         S.LinkName < M.Strings.size() && isValid(M, S.Name, S.Where) &&
          all_of(
              S.Classes, [&](StringId Name) { return isValid(M, Name, 0); }) &&
          all_of(

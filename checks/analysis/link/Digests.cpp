@@ -64,6 +64,9 @@ uint64_t Digests::ofBody(EntityId Id) const {
   for (const ir::Method &Entry : Self.Symbol->Methods)
     Words.append(
         {Text(Entry.Name), Code.identityOf(Self.Home->Entities[Entry.Symbol])});
+  for (const auto &[Parameter, Flags, Callee, As] : Self.Symbol->Uses)
+    Words.append({Parameter, Flags, As,
+                  Callee ? Code.identityOf(Self.Home->Entities[*Callee]) : 0});
   if (!Self.Body)
     return stable_hash_combine(Words);
 

@@ -101,6 +101,22 @@ Operand ApiArguments::size() {
   return inBytes(Product);
 }
 
+static bool mentionsSizeof(const Stmt *S) {
+  const auto *Name = dyn_cast_if_present<DeclRefExpr>(S);
+  if (const auto *Constant =
+          Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr)
+    return mentionsSizeof(Constant->getAnyInitializer());
+  return S && (isa<UnaryExprOrTypeTraitExpr>(S) ||
+               llvm::any_of(S->children(), mentionsSizeof));
+}
+
+bool ApiArguments::hasBareSize() const {
+  std::optional<unsigned> Index = Row.argumentFor(Role::Size);
+  return Index && *Index < Given.size() && Given[*Index].isConstant() &&
+         Site.Arguments[*Index]->isIntegerConstantExpr(F.Context) &&
+         !mentionsSizeof(Site.Arguments[*Index]);
+}
+
 QualType ApiArguments::pointeeOf(Role Wanted) const {
   std::optional<unsigned> Index = Row.argumentFor(Wanted);
   if (!Index || *Index >= Site.Arguments.size())

@@ -23,6 +23,8 @@ public:
   /// they count the elements of an array.
   Operand size();
   Operand width() { return inBytes(get(ir::Role::Size, Operand::unknown())); }
+  /// Whether the size is a constant that is written with no `sizeof`.
+  bool hasBareSize() const;
   /// What an argument points to before any cast, or `void`.
   clang::QualType pointeeOf(ir::Role Wanted) const;
   /// The size of what `Role::Out` receives.

@@ -265,6 +265,18 @@ private:
                                   get(Address)});
   }
 
+  void markOverwritten(Located Object) {
+    const RecordDecl *Record =
+        F.Context.getBaseElementType(Object.Type)->getAsRecordDecl();
+    if (!hasLayout(Record) || F.Models.isLibrary(*Record))
+      return;
+    for (const FieldDecl *Field : Record->fields())
+      if (isAddress(Field->getType()))
+        B.mark(ir::Mark::Overwritten, F.Memory.field(Object.Address, *Field));
+      else
+        markOverwritten({Object.Address, Field->getType()});
+  }
+
   Operand copy() {
     bool HasRows = get(Role::ToPitch) || get(Role::FromPitch);
     ir::Instruction Copy = named(
@@ -277,13 +289,30 @@ private:
          get(Role::FromPitch), get(Role::Order)});
     if (mayHoldPointers(Args.pointeeOf(Role::To)))
       Copy.Flags |= ir::Pointer;
+    if (Operand Way = Copy.Operands[ir::CopyWay];
+        !Way.isConstant() || Way.Value == int64_t(Direction::DeviceToHost) ||
+        (Way.Value == int64_t(Direction::Inferred) &&
+         !Row.has(Trait::ToSymbol)))
+      markOverwritten({Copy.Operands[ir::CopyTo], Args.pointeeOf(Role::To)});
+    if (Args.hasBareSize())
+      Copy.Flags |= ir::Bare;
     B.emit(std::move(Copy));
     return Operand::none();
   }
 
+  /// None unless the call names its kernel.
+  Operand kernel() {
+    std::optional<unsigned> Index = Row.argumentFor(Role::Kernel);
+    const auto *Named =
+        Index ? dyn_cast_if_present<FunctionDecl>(
+                    Site.Arguments[*Index]->getReferencedDeclOfCallee())
+              : nullptr;
+    return Named ? F.Unit.deviceCode(*Named) : Operand::none();
+  }
+
   Operand enqueue() {
     std::vector<Operand> Operands{get(Role::Stream, Operand::unknown()),
-                                  get(Role::Kernel)};
+                                  kernel()};
     llvm::append_range(Operands, Args.all(Role::Pointer));
     if (std::optional<unsigned> First = Row.argumentFor(Role::Arguments))
       for (auto [Written, Value] :

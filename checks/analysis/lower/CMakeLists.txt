@@ -5,7 +5,9 @@ add_library(xfer-lower STATIC
   CallLowering.cpp
   Callbacks.cpp
   Coroutines.cpp
+  DeviceUses.cpp
   ExceptionLowering.cpp
+  FirstThread.cpp
   ExpressionLowering.cpp
   Inspection.cpp
   Launches.cpp

@@ -32,7 +32,7 @@ void lowerLaunch(FunctionLowering &F, const CUDAKernelCallExpr &Launch) {
       Config.getNumArgs() > StreamInConfig
           ? F.Exprs.value(Config.getArg(StreamInConfig))
           : constant(0),
-      Operand::none()};
+      Kernel ? F.Unit.deviceCode(*Kernel) : Operand::none()};
   for (const Expr *E : Launch.arguments())
     Operands.push_back(kernelArgument(F, *E, F.Exprs.evaluate(E)));
   F.B.emit({.Code = Op::Launch,

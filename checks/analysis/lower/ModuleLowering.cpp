@@ -2,6 +2,7 @@
 // and library code are lowered when one of those reaches them.
 
 #include "checks/analysis/lower/ModuleLowering.h"
+#include "checks/analysis/lower/DeviceUses.h"
 #include "checks/analysis/lower/FunctionLowering.h"
 #include "checks/analysis/lower/Names.h"
 #include "clang/AST/Attr.h"
@@ -100,7 +101,12 @@ void ModuleLowering::collectAll(const DeclContext &Scope) {
 }
 
 void ModuleLowering::collect(const Decl &D) {
-  if (const auto *Function = dyn_cast<FunctionDecl>(&D)) {
+  // Other files may call or launch what no header shows them.
+  if (const FunctionDecl *Code = D.getAsFunction();
+      Code && Code->hasSkippedBody() && Code->doesThisDeclarationHaveABody()) {
+    if (Code->isExternallyVisible() && Sources.isInMainFile(D.getLocation()))
+      deviceCode(*Code);
+  } else if (const auto *Function = dyn_cast<FunctionDecl>(&D)) {
     if (Function->doesThisDeclarationHaveABody() && !Function->isTemplated() &&
         !Function->isDefaulted())
       function(*Function);
@@ -267,6 +273,34 @@ Operand ModuleLowering::function(const FunctionDecl &Function,
     Pending.push_back({Definition, uint32_t(Known.Value)});
   }
   return Known;
+}
+
+Operand ModuleLowering::deviceCode(const FunctionDecl &Function) {
+  const FunctionDecl *Pattern =
+      Function.getTemplateInstantiationPattern(/*ForDefinition=*/false);
+  const FunctionDecl &Code = Pattern ? *Pattern : Function;
+  if (Operand Known = DeviceCode.lookup(Code.getCanonicalDecl()))
+    return Known;
+  std::string Name = qualifiedName(Code);
+  Operand Self = DeviceCode[Code.getCanonicalDecl()] = addSymbol(
+      {.Is = SymbolKind::DeviceCode,
+       .LinkName = Code.isExternallyVisible()
+                       ? string(Name + " " +
+                                Code.getType().getCanonicalType().getAsString())
+                       : 0,
+       .Name = string(Name),
+       .Shared = true});
+  DeviceUses Found = findDeviceUses(Code, [&](const FunctionDecl &Callee) {
+    return Models.isLibrary(Callee)
+               ? std::nullopt
+               : std::optional<uint32_t>(deviceCode(Callee).Value);
+  });
+  ir::Symbol &Entry = Unit.Symbols[Self.Value];
+  Entry.Defined = Found.HasBody;
+  Entry.Uses = std::move(Found.Uses);
+  if (Found.Spins)
+    Entry.May = ir::Behavior::SignalsThreads;
+  return Self;
 }
 
 // As a library's function, a variant is never analysed on its own.

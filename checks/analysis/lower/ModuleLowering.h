@@ -43,6 +43,9 @@ public:
   /// user's or a followed one.
   Operand function(const clang::FunctionDecl &Function,
                    bool FromLibrary = false);
+  /// The symbol of a kernel or a device function. The instances of a template
+  /// share one.
+  Operand deviceCode(const clang::FunctionDecl &Function);
   /// A copy of \p Function that ExceptionLowering::beginVariant describes.
   Operand throwingVariant(const clang::FunctionDecl &Function, unsigned Levels);
   /// A placeholder function for library code that has no model.
@@ -88,7 +91,8 @@ private:
                  ir::SpanId>
       Spans;
   llvm::DenseMap<clang::FileID, OpenMPMap> Pragmas;
-  llvm::DenseMap<const clang::Decl *, Operand> Symbols, StaticClasses, Guards;
+  llvm::DenseMap<const clang::Decl *, Operand> Symbols, StaticClasses, Guards,
+      DeviceCode;
   llvm::DenseMap<std::pair<const clang::Decl *, unsigned>, Operand> Variants;
   llvm::DenseMap<const clang::FieldDecl *, ir::StringId> Fields;
   llvm::DenseMap<ir::Behavior, Operand> LibraryCode;

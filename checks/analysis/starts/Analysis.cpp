@@ -47,6 +47,11 @@ static void summariseProgram(const LinkedProgram &Code,
     forEachInstruction(*Each.Body, [&](const ir::Instruction &I) {
       Whole.NothingPins &= !givesPinnedMemory(I);
       Whole.AsksAboutPeers |= I.Code == ir::Op::CanAccessPeer;
+      Whole.LocksAllPages |= I.Marks == ir::Mark::LocksAllPages;
+      Whole.AsksPageableAccess |= I.Marks == ir::Mark::AsksPageableAccess ||
+                                  (I.Code == ir::Op::Field &&
+                                   Each.Home->Code->Strings[I.Name].starts_with(
+                                       "cudaDeviceProp::pageableMemoryAccess"));
       // A call that no path reached may still run, on devices unknown.
       if (I.Code != ir::Op::EnablePeer ||
           Enabled.contains({&Each, I.InMacro ? I.InMacro : I.Where}))

@@ -140,7 +140,23 @@ static void print(const Records &Start, raw_ostream &Out) {
         .buffer("of", R.Memory)
         .site("still registered at", R.Registered);
   for (const Race &R : Start.Races)
-    Line(Out, "race", R.Where).site("with", R.With->At.Where);
+    Line(Out, "race", R.Where).site("with", R.With.At.Where);
+  for (const StreamRace &R : Start.StreamRaces)
+    Line(Out, "stream-race", R.Second.At)
+        .site("with", R.First.At.Where)
+        .buffer("on", R.Memory)
+        .site("despite", R.FailedWait);
+  for (const ForbiddenCall &F : Start.ForbiddenCalls)
+    Line(Out, "forbidden", F.At).site("since", F.Since.Where);
+  for (const DroppedStream &D : Start.DroppedStreams)
+    Line(Out, "dropped-stream", D.At).site("given at", D.Parameter);
+  for (const WrongSize &W : Start.WrongSizes)
+    Line(Out, "wrong-size", W.At)
+        .buffer("for", W.Memory)
+        .amount(W.Actual, "bytes")
+        .amount(W.Limit, "bytes of room");
+  for (const WrongSpace &W : Start.WrongSpaces)
+    Line(Out, "wrong-space", W.At).buffer("of", W.Memory);
   for (const DeviceWait &W : Start.DeviceWaits)
     Line(Out, "device-wait", W.At).loops(W.Loops);
   for (const Pinning &P : Start.Pinnings)

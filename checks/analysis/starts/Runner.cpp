@@ -16,10 +16,23 @@ struct Runner::Fresh {
   uint64_t Steps = 0;
 };
 
-static bool registersMemory(const LinkedProgram &Code) {
-  return any_of(seq<EntityId>(1, Code.Entities.size()), [&](EntityId Id) {
-    return Code.Entities[Id].Body && Code.Does[Id].may(Effect::Registers);
-  });
+static Practices practicesOf(const LinkedProgram &Code) {
+  Practices Found;
+  for (const Entity &Each : Code.Entities) {
+    if (!Each.Body)
+      continue;
+    forEachInstruction(*Each.Body, [&](const ir::Instruction &I) {
+      if (I.Code == ir::Op::Allocate && I.Memory == Allocator::Stream) {
+        const ir::Operand &Flags = I.Operands[ir::AllocateFlags];
+        Found.BypassesLegacyStream |= !Flags.isConstant() || Flags.Value;
+      }
+      Found.Registers |= I.Code == ir::Op::Register;
+      Found.BypassesLegacyStream |= I.has(ir::AnySpace);
+      Found.SharesMemory |=
+          I.Memory == Allocator::Managed || I.Marks == ir::Mark::DeviceAlias;
+    });
+  }
+  return Found;
 }
 
 Runner::Runner(const LinkedProgram &Code, ThreadPoolInterface *Threads,
@@ -27,7 +40,7 @@ Runner::Runner(const LinkedProgram &Code, ThreadPoolInterface *Threads,
                Statistics &Stats)
     : Code(Code), Threads(Threads), Cache(Cache), Store(Store), Stats(Stats),
       Writer(Code, Spans), Reader(Code, Spans, Store, Whole),
-      AnyRegistration(registersMemory(Code)) {}
+      Anywhere(practicesOf(Code)) {}
 
 void Runner::assume(FieldSummaries Fields) {
   Assumed = std::move(Fields);
@@ -46,9 +59,10 @@ uint64_t Runner::digestOf(FieldInFile Field) {
 }
 
 uint64_t Runner::keyOf(const Start &Which) {
-  SmallVector<stable_hash> Parts{
-      Code.identityOf(Which.Function), digestOf(Which.Arguments), Code.Effort,
-      AnyRegistration, Code.Calls.callersOf(Which.Function).empty()};
+  SmallVector<stable_hash> Parts{Code.identityOf(Which.Function),
+                                 digestOf(Which.Arguments), Code.Effort,
+                                 xxh3_64bits(Writer.encode(Anywhere)),
+                                 Code.Calls.callersOf(Which.Function).empty()};
   if (Which.Function == Code.Main)
     for (EntityId Initializer : Code.Initializers)
       Parts.push_back(Code.identityOf(Initializer));
@@ -85,7 +99,7 @@ static Outline outlineOf(Outcome &Done, const Machine &M) {
 
 Runner::Fresh Runner::interpret(const Start &Which, const Probe *Watch) const {
   Machine M(Code, Which.Function);
-  Premises Given{Which.Arguments, Assumed, AnyRegistration};
+  Premises Given{Which.Arguments, Assumed, Anywhere};
   Model Cuda(M, Given);
   Interpreter(M, Watch).run();
   Outcome Done = Cuda.finish();

@@ -70,7 +70,7 @@ private:
   RecordWriter Writer;
   RecordReader Reader;
 
-  bool AnyRegistration;
+  Practices Anywhere;
   FieldSummaries Assumed;
   llvm::DenseMap<FieldInFile, uint64_t> FieldDigests;
 };

@@ -43,11 +43,13 @@ ArrayRef<Ways::Way> Ways::to(const Start &Which) {
     return Entry->second;
   std::vector<Way> Found;
   auto Add = [&](Way New) {
-    // The calls of one loop statement are one way.
+    // The calls that one statement of one loop leads to are one way.
+    auto StatementOf = [](const Way &W) {
+      const Site *At = statementBeside(W.Root, W.Loops.front().In->Where);
+      return std::pair(At->Owner, At->Span);
+    };
     auto IsSame = [&](const Way &Old) {
-      const Site *First = Old.Loops.front().In->Where,
-                 *Second = New.Loops.front().In->Where;
-      return First->Owner == Second->Owner && First->Span == Second->Span;
+      return StatementOf(Old) == StatementOf(New);
     };
     if (Found.size() < MostWays && none_of(Found, IsSame))
       Found.push_back(std::move(New));

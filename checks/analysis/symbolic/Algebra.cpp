@@ -325,9 +325,22 @@ static bool separatesObjects(Value A) {
   });
 }
 
+/// The `p` of `p + i`, which is null only if that is.
+static const Atom *indexedPointer(Value A) {
+  auto IsAddress = [](const Term &T) { return T.Of->Alone->has(IsPointer); };
+  if (A->Constant || A->Terms.size() < 2 ||
+      count_if(A->Terms, IsAddress) != 1 ||
+      any_of(A->Terms, [](const Term &T) { return T.Factor < 0; }))
+    return nullptr;
+  const Term &Base = *find_if(A->Terms, IsAddress);
+  return Base.Factor == 1 ? Base.Of : nullptr;
+}
+
 Value Algebra::isZero(Value A) {
   if (A->number() || !A->Bounds.contains(0) || separatesObjects(A))
     return A == Zero ? One : Zero;
+  if (const Atom *Array = indexedPointer(A))
+    return isZero(Array->Alone);
   auto [Shape, Scale, Constant] = shapeOf(A);
   if (Constant == INT64_MIN)
     return unknown(IsImprecise, Range::boolean());

@@ -3,6 +3,7 @@
 #include "checks/analysis/symbolic/Printer.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -26,6 +27,11 @@ std::string Printer::text(const Target &T) const {
 }
 
 std::string Printer::operand(Value V) const {
+  // Values share their parts, so the whole of one can be too large to print.
+  constexpr unsigned MostLevels = 8;
+  if (Depth == MostLevels && !V->number())
+    return "...";
+  SaveAndRestore Deeper(Depth, Depth + 1);
   const Atom *Only = V->atom();
   bool IsPlain = V->number() || (Only && Only->Is < Atom::Kind::Select);
   return IsPlain ? text(V) : "(" + text(V) + ")";

@@ -38,6 +38,7 @@ private:
   Heap &H;
   llvm::raw_ostream &Out;
   CodeNames NameOf;
+  mutable unsigned Depth = 0;
 };
 
 } // namespace xfer::analysis

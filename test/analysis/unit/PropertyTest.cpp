@@ -16,6 +16,9 @@ struct Stock {
   ObjectId Token = H.create({.Is = Object::Kind::Heap, .Name = "token"});
   Site Places[2] = {};
   Copy Copies[2] = {{{&Places[0]}}, {{&Places[1]}}};
+  Operation Operations[2] = {{{&Places[0]}}, {{&Places[1]}}};
+  Confinement Begun[2] = {{.At = {&Places[0]}, .Path = Conditions(A)},
+                          {.At = {&Places[1]}, .Path = Conditions(A)}};
 };
 
 /// Gives states of type T that differ, and the conditions in one that a path
@@ -58,28 +61,43 @@ template <> struct Samples<RegistrationState> {
   }
 };
 
-template <typename T>
-std::vector<Value> holdsOf(const std::vector<T> *Traces, Stock &S) {
-  std::vector<Value> Holds(std::size(S.Copies));
+template <typename T, typename Record>
+std::vector<Value> holdsOf(const std::vector<T> *Traces,
+                           const Record (&Records)[2]) {
+  std::vector<Value> Holds(std::size(Records));
   if (Traces)
     for (const T &Each : *Traces)
-      Holds[Each.Record - S.Copies] = Each.Holds;
+      Holds[Each.Record - Records] = Each.Holds;
   return Holds;
 }
 
 template <> struct Samples<StreamState> {
   static std::vector<StreamState> all(Stock &S) {
-    std::vector<StreamState> All(4);
+    std::vector<StreamState> All(3);
     for (int Index : {0, 1})
-      All[Index].Copies.push_back({.Record = &S.Copies[Index],
-                                   .Holds = S.A.One,
-                                   .Host = S.H.startOf(S.Buffer),
-                                   .Followers = {S.A.number(Index)}});
-    All[2].Capturing = true;
+      All[Index].Work.push_back(
+          {.Record = &S.Operations[Index],
+           .Holds = S.A.One,
+           .Followers = {S.A.number(Index)},
+           .Touches = {{S.H.startOf(S.Buffer), nullptr, ir::Writes, true}}});
     return All;
   }
   static std::vector<Value> observe(const StreamState &Of, Stock &S) {
-    return holdsOf(&Of.Copies, S);
+    return holdsOf(&Of.Work, S.Operations);
+  }
+};
+
+template <> struct Samples<CaptureState> {
+  static std::vector<CaptureState> all(Stock &S) {
+    std::vector<CaptureState> All(4);
+    for (int Index : {0, 1})
+      All[Index].Open.push_back(
+          {&S.Begun[Index], S.A.One, {S.A.number(Index)}});
+    All[2].MayHaveOther = true;
+    return All;
+  }
+  static std::vector<Value> observe(const CaptureState &Of, Stock &S) {
+    return holdsOf(&Of.Open, S.Begun);
   }
 };
 
@@ -92,7 +110,7 @@ template <> struct Samples<StagingState> {
     return All;
   }
   static std::vector<Value> observe(const StagingState &Of, Stock &S) {
-    return holdsOf(Of.Downloads.find(S.Buffer), S);
+    return holdsOf(Of.Downloads.find(S.Buffer), S.Copies);
   }
 };
 
@@ -131,7 +149,7 @@ template <typename T> struct Laws : testing::Test, Stock {
 };
 
 using States = testing::Types<DeviceState, LifetimeState, RegistrationState,
-                              StreamState, StagingState>;
+                              StreamState, CaptureState, StagingState>;
 TYPED_TEST_SUITE(Laws, States, testing::internal::DefaultNameGenerator);
 
 } // namespace

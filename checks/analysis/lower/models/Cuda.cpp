@@ -14,9 +14,10 @@ class CudaModel final : public LibraryModel {
 public:
   using LibraryModel::LibraryModel;
 
-  /// CUDA's headers are often reached through `-I`.
+  /// The headers of CUDA and of MPI are often reached through `-I`.
   bool declares(const FunctionDecl &Function) const override {
-    return Function.isExternC() && nameOf(&Function).starts_with("cu");
+    return Function.isExternC() && (nameOf(&Function).starts_with("cu") ||
+                                    nameOf(&Function).starts_with("MPI_"));
   }
 
   bool isGpuLibrary(StringRef Name) const override {

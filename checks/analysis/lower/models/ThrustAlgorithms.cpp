@@ -28,6 +28,13 @@ static bool needsScratch(StringRef Algorithm) {
   return false;
 }
 
+static bool runsInPlace(StringRef Algorithm) {
+  return llvm::is_contained({"fill", "fill_n", "for_each", "for_each_n",
+                             "gather", "generate", "replace", "reverse",
+                             "scatter", "sequence", "tabulate", "transform"},
+                            Algorithm);
+}
+
 namespace {
 
 class ThrustAlgorithmsModel final : public LibraryModel {
@@ -46,13 +53,20 @@ public:
     if ((Name == "copy" || Name == "copy_n") && Given.size() == 3 &&
         isContiguous(F, Given[0]) && isContiguous(F, Given[2]))
       return copyRange(F, Site, Given);
-    if (Given.size() < 2 || !needsScratch(Name))
+    if (Given.size() < 2 || Site.Callee.isOverloadedOperator() ||
+        !(needsScratch(Name) || runsInPlace(Name)))
       return std::nullopt;
 
     // The first argument is an iterator or an execution policy. Either says
     // where the algorithm runs.
     QualType First = Given[0]->IgnoreImpCasts()->getType();
     if (!Models.isOnDevice(First) || bringsAllocator(First))
+      return std::nullopt;
+    if (!StringRef(className(First)).contains("stream"))
+      F.B.emit({.Code = Op::Launch,
+                .Name = F.Unit.string(Site.Name),
+                .Operands = {constant(0), Operand::none()}});
+    if (!needsScratch(Name))
       return std::nullopt;
     Operand Scratch = F.Memory.allocate(Allocator::Device, Operand::unknown(),
                                         ir::Scratch, Site.Name);

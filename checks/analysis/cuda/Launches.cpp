@@ -1,0 +1,80 @@
+// A pointer that may lead to something unknown leaves no footprint.
+
+#include "checks/analysis/cuda/Launches.h"
+
+using namespace llvm;
+
+namespace xfer::analysis {
+
+event::Launch Launches::begin(const ir::Instruction &I, Value Stream,
+                              ArrayRef<Value> Arguments) {
+  event::Launch E{I, Handles.stream(Stream)};
+  for (Value Argument : Arguments)
+    if (Argument)
+      M.H.forEachReachable(*M.Now, Argument, [&](const Target &T) {
+        if (!M.H[T.Object].IsOpaque)
+          E.HostMemory.push_back(T);
+      });
+  return E;
+}
+
+/// Whether both the host and a device can reach it.
+bool Launches::isShared(const Target &T) {
+  Residence Lives = Program.SharesMemory ? Described.at({.Targets = {T}}).Lives
+                                         : Known[T.Object].Lives;
+  return Lives == Residence::Pinned || Lives == Residence::Managed;
+}
+
+void Launches::touch(event::Launch &E, Value Pointer, Value Size,
+                     uint16_t Flags) {
+  if (Pointee Used = M.resolve(Pointer); Used.isKnown())
+    for (const Target &T : Used.Targets)
+      E.Touches.push_back({T, Size, Flags, isShared(T)});
+}
+
+/// A library reads its scalars from the host during the call, and returns a
+/// result there only once it is done.
+void Launches::addLibraryUses(event::Launch &E, ArrayRef<Value> Arguments) {
+  for (auto [Argument, As] :
+       zip(Arguments, drop_begin(E.At.Operands, ir::LaunchArguments))) {
+    if (!Argument || Argument->number())
+      continue;
+    Residence Lives = Described.at(M.resolve(Argument)).Lives;
+    E.MayBlock |= !As.ReadOnly && Lives != Residence::Device;
+    if (Lives == Residence::Device)
+      touch(E, Argument, nullptr,
+            (As.ReadOnly ? ir::Reads : ir::Writes) |
+                (E.At.Flags & ir::Shifted));
+  }
+}
+
+event::Launch Launches::of(const ir::Instruction &I, ArrayRef<Value> Operands) {
+  ArrayRef<Value> Arguments = Operands.drop_front(ir::LaunchArguments);
+  event::Launch E = begin(I, Operands[ir::LaunchStream], Arguments);
+  if (I.has(ir::Writes))
+    addLibraryUses(E, Arguments);
+  Value Kernel = Operands[ir::LaunchKernel];
+  if (!Kernel)
+    return E;
+  const KernelEffects &Does = Code.effectsOf(Kernel->atom()->Id);
+  E.MayAwaitOthers = Does.Spins;
+  if (!Does.Spins)
+    for (auto [Parameter, Flags] : Does.Accesses)
+      if (Parameter < Arguments.size() && Arguments[Parameter])
+        touch(E, Arguments[Parameter], nullptr, Flags);
+  return E;
+}
+
+event::Launch Launches::ofFill(const ir::Instruction &I,
+                               ArrayRef<Value> Operands) {
+  Value Address = Operands[ir::FillAddress];
+  event::Launch E = begin(I, Operands[ir::FillStream], Address);
+  // A fill of pageable memory returns an error, and dereferences nothing.
+  touch(E, Address, I.has(ir::Strided) ? nullptr : Operands[ir::FillSize],
+        ir::Writes | ir::Maybe);
+  E.MayBlock = !I.has(ir::Async) &&
+               any_of(E.Touches, std::mem_fn(&Footprint::HostMayTouch));
+  return E;
+}
+
+} // namespace xfer::analysis
