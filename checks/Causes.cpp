@@ -5,6 +5,7 @@
 #include "checks/Wording.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 #include <map>
 #include <queue>
 #include <set>
@@ -26,6 +27,12 @@ void withdrawHomes(Occurrence &Each,
   for (Cause &Change : Each.Causes)
     if (Change.Home.Where.isValid() && IsHidden(Change.Home.Where))
       Change.Home = {};
+}
+
+void isolate(Occurrence &Each) {
+  const Place &Where = Each.Alone.Where;
+  Each.Causes = {
+      {.Key = formatv("{0}:{1}:{2}", Where.File, Where.Line, Where.Column)}};
 }
 
 /// Puts \p Result where the change is made, with a note where it stood.

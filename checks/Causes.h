@@ -24,6 +24,9 @@ std::vector<Group> groupByCause(llvm::ArrayRef<const Occurrence *> Found);
 void withdrawHomes(Occurrence &Each,
                    llvm::function_ref<bool(const Place &)> IsHidden);
 
+/// Keeps \p Each from sharing a warning with any other statement that pays.
+void isolate(Occurrence &Each);
+
 /// By impact, then wrong results before slow ones, then by the time lost.
 bool outranks(const Finding &Left, const Finding &Right);
 

@@ -161,9 +161,13 @@ static void addAnchors(const Site *Flagged, const Site *Anchor,
       Anchors.push_back(Flagged->place());
 }
 
-/// Of the \p Contexts of one occurrence, the costliest is told.
+/// Of the \p Contexts of one occurrence, the costliest is told. A loop that is
+/// in sight tells more than one that is assumed.
 Occurrence Findings::describe(ArrayRef<const Warning *> Contexts) {
   const Warning &Told = **min_element(Contexts, [](auto *A, auto *B) {
+    if (A->Result.Weight == B->Result.Weight &&
+        A->Recurs.In.has_value() != B->Recurs.In.has_value())
+      return A->Recurs.In.has_value();
     return isCostlier(A->Result, B->Result);
   });
   std::vector<Note> Notes = wayDown(Told.Flagged, Told.Statement);

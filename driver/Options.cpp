@@ -168,6 +168,8 @@ static std::vector<Option> optionTable(Options &O) {
       {"--quiet", "", "print no progress and no summary", toggle(O.Quiet)},
       {"--stats", "", "print times and counts of the work done",
        toggle(O.Stats)},
+      {"--each-place", "", "warn at each place that pays, not once for a cause",
+       toggle(O.Session.EachPlace)},
       {"--coverage", "", "list what is known of each transfer, and each cut",
        toggle(O.Coverage)},
       {"--require-complete", "", "exit with 2 if the analysis cut anything",

@@ -205,8 +205,8 @@ Expected<Report> Session::check(const Selection &Files, ArrayRef<Unit> Units,
            [&](const CoveredCall &Each) { return !IsWanted(Each.Where.File); });
 
   triage(std::move(Found.Occurrences),
-         {*Configs, IsWanted, Opts.Lines, Opts.Costs, Accepted}, *FS, Texts,
-         Result);
+         {*Configs, IsWanted, Opts.Lines, Opts.Costs, Accepted, Opts.EachPlace},
+         *FS, Texts, Result);
   return Result;
 }
 

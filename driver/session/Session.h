@@ -16,6 +16,7 @@ struct SessionOptions {
   unsigned Effort = 1;
   LineFilter Lines;
   Profile Costs;
+  bool EachPlace = false;
   /// Whether the report has `ConfigRemarks`, which may take a search of the
   /// project.
   bool WantsRemarks = true;

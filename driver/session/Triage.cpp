@@ -61,6 +61,8 @@ void triage(std::vector<Occurrence> Found, const TriageRules &Rules,
       Accepted.push_back(&Each);
     else
       Left.push_back(&Each);
+    if (Rules.EachPlace)
+      isolate(Each);
     withdrawHomes(
         Each, [&](const Place &Where) { return !Rules.IsWanted(Where.File); });
   }

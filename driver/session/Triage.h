@@ -20,6 +20,8 @@ struct TriageRules {
   const Profile &Costs;
   /// The fingerprints of the baseline.
   const llvm::StringSet<> &Accepted;
+  /// Each statement that pays is a cause of its own.
+  bool EachPlace;
 };
 
 /// Sets the warnings of \p Result, its bad comments, and its counts of what was

@@ -12,7 +12,7 @@ void allocates(cudaStream_t stream, cudaGraph_t *graph, float **data) {
 }
 
 void waits(cudaStream_t stream, cudaGraph_t *graph, float *data) {
-  cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed);
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal);
   step<<<1, 32, 0, stream>>>(data);
   // CHECK: :[[#@LINE+1]]:[[#]]: warning: 'cudaStreamSynchronize' waits during a stream capture
   cudaStreamSynchronize(stream);

@@ -31,6 +31,12 @@ void waitsOnBothSides(float *data, cudaStream_t stream) {
   cudaDeviceSynchronize();
 }
 
+void releaseWaits(float *data, float *old, cudaStream_t stream) {
+  cudaStreamSynchronize(stream);
+  scale<<<1, 32>>>(data);
+  cudaFree(old);
+}
+
 void knownToBeNull(float *data, cudaStream_t stream) {
   if (stream)
     scale<<<1, 32, 0, stream>>>(data);

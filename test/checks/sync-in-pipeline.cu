@@ -23,11 +23,12 @@ void deviceWait(char *dev, int n) {
   }
 }
 
-void blockingCopy(char *dev, char *host, const cudaStream_t *streams, int n) {
+void blockingCopy(char *dev, char *host, int n) {
+  Lanes lanes;
   for (int i = 0; i < n; ++i) {
     // CHECK: :[[#@LINE+1]]:[[#]]: warning: this copy blocks the host
     cudaMemcpy(dev, host, n, cudaMemcpyHostToDevice);
-    kernel<<<1, 1, 0, streams[i]>>>(dev);
+    kernel<<<1, 1, 0, lanes.streams[i % 4]>>>(dev);
   }
 }
 

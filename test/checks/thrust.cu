@@ -38,7 +38,8 @@ void hostVectors(int *dev, int n) {
   thrust::universal_vector<int> managed(n);
   // CHECK: :[[#@LINE+1]]:[[#]]: warning: {{.*}} [xfer-async-pageable]
   cudaMemcpyAsync(dev, plain.data(), n, cudaMemcpyHostToDevice);
-  cudaMemcpyAsync(dev, thrust::raw_pointer_cast(managed.data()), n, cudaMemcpyHostToDevice);
+  cudaMemcpyAsync(dev, thrust::raw_pointer_cast(managed.data()), n * sizeof(int),
+                  cudaMemcpyHostToDevice);
 }
 
 void throughTheHost(thrust::device_vector<int> &to, const thrust::device_vector<int> &from) {

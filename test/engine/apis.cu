@@ -33,11 +33,11 @@ void planInLoop(float2 *data, cudaStream_t stream) {
   }
 }
 
-void planOnce(cufftHandle plan, float2 *data, cudaStream_t stream) {
+void planOnce(cufftHandle plan, float2 *data) {
   for (int i = 0; i < 100; ++i) {
     if (i == 0)
       cufftPlan1d(&plan, 1024, 0, 1);
-    cufftSetStream(plan, stream);
+    cufftSetStream(plan, cudaStreamPerThread);
     cufftExecC2C(plan, data, data, 1);
   }
   cufftDestroy(plan);

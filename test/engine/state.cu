@@ -80,7 +80,7 @@ void streams(const float *device) {
   cudaEventSynchronize(done); // at STREAMS
 }
 // STREAMS: device: 2
-// STREAMS: in flight: download to &cudaMallocHost#{{[0-9]+}} + 4 if 1, before &cudaStreamCreate#{{[0-9]+}}, &cudaEventCreate#
+// STREAMS: in flight: download writes &cudaMallocHost#{{[0-9]+}} + 4 reads ?{{[0-9]+}} if 1, before &cudaStreamCreate#{{[0-9]+}}, &cudaEventCreate#
 // STREAMS: downloaded: cudaMallocHost#{{[0-9]+}} at 4 from ?
 
 // RUN: %exits 2 xfer-tidy --dump-state=%s:1 %s -- 2>&1 | FileCheck %s --check-prefix=NOWHERE

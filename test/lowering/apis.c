@@ -8,7 +8,7 @@
 // CHECK: [[P:%[0-9]+]] = allocate.device 64, 0 "cuMemAlloc"
 // CHECK-NEXT: store.pointer $1:dev, 8, [[P]]
 // CHECK: [[Q:%[0-9]+]] = allocate.malloc.zeroes 64, 0 "calloc"
-// CHECK: copy.pointer.async %[[#]], [[Q]], 64, 1, %[[#]] "cuMemcpyHtoDAsync"
+// CHECK: copy.pointer.async.bare %[[#]], [[Q]], 64, 1, %[[#]] "cuMemcpyHtoDAsync"
 // CHECK: wait %[[#]] "cudaStreamSynchronize"
 void rows(CUstream stream) {
   CUdeviceptr dev;

@@ -44,6 +44,10 @@ struct Release {
   const analysis::Release &Record;
   /// Null unless it is stream-ordered.
   Value Stream;
+
+  bool waitsForDevice() const {
+    return isFromDriver(At.Memory) && !isPooled(Record.Memory.Memory);
+  }
 };
 
 /// The life of a buffer ends, be it by a release of which nothing else is told.

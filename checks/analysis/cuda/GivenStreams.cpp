@@ -76,6 +76,11 @@ void GivenStreams::on(const event::Launch &E) {
   noteWork(E.At, E.Stream, Filled);
 }
 
+void GivenStreams::on(const event::Release &E) {
+  if (E.waitsForDevice())
+    noteWait(E.At, nullptr);
+}
+
 void GivenStreams::on(const event::UnknownCall &E) {
   if (E.Does.may(Effect::Waits))
     noteWait(E.At, nullptr);

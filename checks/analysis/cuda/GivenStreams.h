@@ -18,6 +18,7 @@ public:
   void on(const event::Transfer &E);
   void on(const event::Launch &E);
   void on(const event::Wait &E) { noteWait(E.At, E.Handle); }
+  void on(const event::Release &E);
   void on(const event::UnknownCall &E);
   void on(const event::Finish &E);
 

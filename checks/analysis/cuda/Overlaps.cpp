@@ -63,11 +63,14 @@ std::optional<Range> Overlaps::rangeWhereBoth(Value Condition, const Target &X,
                                               const Target &Y) {
   if (X.Guard == Y.Guard)
     return M.path().range(Condition);
-  Conditions Path = M.path();
-  for (Value Guard : {X.Guard, Y.Guard})
-    if ((Guard->has(IsImprecise) && !Path.isTrue(Guard)) || !Path.assume(Guard))
-      return std::nullopt;
-  return Path.range(Condition);
+  // One must follow from the other, or else callers may keep the two apart.
+  for (auto [Given, Follows] :
+       {std::pair(X.Guard, Y.Guard), std::pair(Y.Guard, X.Guard)})
+    if (Conditions Path = M.path();
+        (!Given->has(IsImprecise) || Path.isTrue(Given)) &&
+        Path.assume(Given) && Path.isTrue(Follows))
+      return Path.range(Condition);
+  return std::nullopt;
 }
 
 } // namespace xfer::analysis

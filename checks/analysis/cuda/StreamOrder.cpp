@@ -327,7 +327,7 @@ void StreamOrder::on(const event::Release &E) {
     keep(begin(E.At, Operation::Kind::Release, E.Stream,
                {{*E.Freed.only(), nullptr, ir::Writes, /*HostMayTouch=*/false,
                  /*IsRelease=*/true}}));
-  else if (isFromDriver(E.At.Memory) && !isPooled(E.Record.Memory.Memory))
+  else if (E.waitsForDevice())
     await({E.At, nullptr}, [](const Queued &) { return true; });
 }
 

@@ -9,6 +9,8 @@ using namespace clang;
 namespace xfer::lower {
 
 static bool isIndexOfThread(const Stmt *S) {
+  if (const auto *Bound = dyn_cast<OpaqueValueExpr>(S))
+    return Bound->getSourceExpr() && isIndexOfThread(Bound->getSourceExpr());
   const auto *Name = dyn_cast<DeclRefExpr>(S);
   return Name && (nameOf(Name->getDecl()) == "threadIdx" ||
                   nameOf(Name->getDecl()) == "blockIdx");
@@ -25,6 +27,11 @@ bool FirstThread::isZero(const Expr *E) const {
     return Number->getValue().isZero();
   if (const auto *Member = dyn_cast<MemberExpr>(E))
     return isIndexOfThread(Member->getBase()->IgnoreParenCasts());
+  // In Clang's own CUDA headers, `threadIdx.x` is a property.
+  if (const auto *Pseudo = dyn_cast<PseudoObjectExpr>(E))
+    return isZero(Pseudo->getSyntacticForm());
+  if (const auto *Property = dyn_cast<MSPropertyRefExpr>(E))
+    return isIndexOfThread(Property->getBaseExpr());
   if (const auto *Name = dyn_cast<DeclRefExpr>(E))
     return Variables.lookup(Name->getDecl()).IsZero;
   const auto *Binary = dyn_cast<BinaryOperator>(E);

@@ -87,7 +87,8 @@ def write(folder, scenarios, rewrites, rng):
 
 
 def findings(files):
-    run = subprocess.run(["xfer-tidy", "--format=json", *files], capture_output=True, text=True)
+    command = ["xfer-tidy", "--format=json", "--each-place", *files]
+    run = subprocess.run(command, capture_output=True, text=True)
     assert run.returncode in (0, 1), run.stdout + run.stderr
     found = []
     for finding in json.loads(run.stdout)["findings"]:
