@@ -65,7 +65,9 @@ void theCallerOfAGeneratorGoesOn() {
 
 static void finish(cudaStream_t *s) { cudaStreamSynchronize(*s); }
 static void drop(void *p) { free(*(void **)p); }
-int cleanUps(cudaStream_t s) {
+int cleanUps() {
+  cudaStream_t s;
+  cudaStreamCreate(&s);
   char *p = inFlight(s);
   {
     __attribute__((cleanup(finish))) cudaStream_t scoped = s;

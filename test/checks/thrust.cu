@@ -37,7 +37,7 @@ void hostVectors(int *dev, int n) {
   thrust::host_vector<int> plain(n);
   thrust::universal_vector<int> managed(n);
   // CHECK: :[[#@LINE+1]]:[[#]]: warning: {{.*}} [xfer-async-pageable]
-  cudaMemcpyAsync(dev, plain.data(), n, cudaMemcpyHostToDevice);
+  cudaMemcpyAsync(dev, plain.data(), n * sizeof(int), cudaMemcpyHostToDevice);
   cudaMemcpyAsync(dev, thrust::raw_pointer_cast(managed.data()), n * sizeof(int),
                   cudaMemcpyHostToDevice);
 }

@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 tools=$PWD/build/tools
 
-./setup.sh install ccache dpkg-dev file git man-db pre-commit python3-yaml shellcheck zsh
+./setup.sh install ccache dpkg-dev file git libmpich-dev man-db pre-commit python3-yaml shellcheck zsh
 
 from_conda_forge() {
   local client

@@ -71,7 +71,7 @@ class Tracing(Case):
 
     def test_a_limit_on_the_size_of_files_does_not_kill_the_program(self):
         report, _ = self.trace("--", "bash", "-c", 'ulimit -f 1; exec "$0"', TRACED)
-        self.assertEqual((report["status"], report["run"]["signal"]), (2, None))
+        self.assertEqual((report["status"], report["run"].get("signal")), (2, None))
         self.assertIn("File too large", report["stderr"])
 
     def test_a_crash_keeps_the_calls(self):

@@ -4,7 +4,9 @@
 #include "checks/analysis/ir/ApiTable.h"
 #include "checks/analysis/lower/Types.h"
 #include "test/analysis/unit/RowChecker.h"
+#include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
+#include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/LineIterator.h"
@@ -49,7 +51,7 @@ static bool isInVersion(StringRef Name, int Version) {
 /// Whether the function's library comes apart from CUDA and is missing.
 static bool isNotInstalled(StringRef Name, const Headers &Toolkit) {
   for (StringRef Library :
-       {"cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse"})
+       {"cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse", "MPI_"})
     if (Name.starts_with(Library))
       return llvm::none_of(Toolkit.names(), [&](StringRef Declared) {
         return Declared.starts_with(Library);
@@ -63,7 +65,11 @@ static bool isNotInstalled(StringRef Name, const Headers &Toolkit) {
 /// Whether the host can call it, and it gives a status. That leaves out device
 /// code, and arithmetic such as `cuCadd`.
 static bool isHostCall(const clang::FunctionDecl *Function) {
+  const clang::SourceManager &Sources =
+      Function->getASTContext().getSourceManager();
   return Function->getReturnType()->isEnumeralType() &&
+         !Sources.getFilename(Function->getLocation())
+              .ends_with("cuda_device_runtime_api.h") &&
          (Function->hasAttr<clang::CUDAHostAttr>() ||
           !Function->hasAttr<clang::CUDADeviceAttr>());
 }

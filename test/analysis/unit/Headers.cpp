@@ -34,6 +34,10 @@ constexpr llvm::StringLiteral Source = R"(
 #include <cusolverDn.h>
 #include <cusolverSp.h>
 #endif
+#if __has_include(<mpich/mpi.h>)
+#define MPICH_SKIP_MPICXX
+#include <mpich/mpi.h>
+#endif
 #if __has_include(<numaif.h>)
 #include <numaif.h>
 #endif
