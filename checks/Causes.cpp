@@ -91,9 +91,8 @@ static Finding merge(const Cause &Shared,
     if (Each->Alone.Weight == Result.Weight)
       TimesByPayer[Each->Payer] =
           std::max(TimesByPayer[Each->Payer], Each->Alone.Times);
-    std::vector<Place> Chain;
-    for (const Link &Step : Each->Chain)
-      Chain.push_back(Step.Where);
+    auto Places = map_range(Each->Chain, std::mem_fn(&Link::Where));
+    std::vector<Place> Chain(Places.begin(), Places.end());
     if (!is_contained(Result.Calls, Chain.front()))
       Result.Calls.push_back(Chain.front());
     if (Chains.insert(Chain).second)

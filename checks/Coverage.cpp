@@ -2,6 +2,7 @@
 
 #include "checks/Coverage.h"
 #include "checks/Wording.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include <map>
 

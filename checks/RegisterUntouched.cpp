@@ -26,7 +26,7 @@ void checkRegisterUntouched(const Facts &Program, const Settings &Config,
             .origin(R->Memory, "the buffer")
             .note(R->ParallelFill, "it is filled in parallel only afterwards")
             .repeats(R->Loops)
-            .advise(Twine("touch the pages from several threads, ") +
+            .advise(llvm::Twine("touch the pages from several threads, ") +
                     (R->HasHugePages ? "" : "or use huge pages, ") +
                     "and register afterwards; a serial fill in front shortens "
                     "this call but not the total");

@@ -1,6 +1,7 @@
 // xfer-wrong-size: a size that does not suit its buffer.
 
 #include "checks/Checks.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 

@@ -28,22 +28,23 @@ struct ActionRequest {
   lsp::Range Selected;
   /// The kinds that are wanted. Any, if there are none.
   std::optional<std::vector<std::string>> Only;
-
-  friend bool fromJSON(const json::Value &Params, ActionRequest &Result,
-                       json::Path At) {
-    json::ObjectMapper Top(Params, At);
-    if (!Top || !Top.map("range", Result.Selected))
-      return false;
-    auto Part = [&](StringRef Name) {
-      const json::Value *Found = Params.getAsObject()->get(Name);
-      return Found ? *Found : Object();
-    };
-    json::Value Document = Part("textDocument"), Context = Part("context");
-    json::ObjectMapper InDocument(Document, At), InContext(Context, At);
-    return InDocument && InDocument.map("uri", Result.Uri) && InContext &&
-           InContext.map("only", Result.Only);
-  }
 };
+
+// The mapper finds it by its argument, which `static` outside would prevent.
+// NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
+bool fromJSON(const json::Value &Params, ActionRequest &Result, json::Path At) {
+  json::ObjectMapper Top(Params, At);
+  if (!Top || !Top.map("range", Result.Selected))
+    return false;
+  auto Part = [&](StringRef Name) {
+    const json::Value *Found = Params.getAsObject()->get(Name);
+    return Found ? *Found : Object();
+  };
+  json::Value Document = Part("textDocument"), Context = Part("context");
+  json::ObjectMapper InDocument(Document, At), InContext(Context, At);
+  return InDocument && InDocument.map("uri", Result.Uri) && InContext &&
+         InContext.map("only", Result.Only);
+}
 
 struct Document {
   std::string Text;

@@ -40,6 +40,7 @@ static std::string describe(const CutPlace &Cut) {
 
 std::vector<Remark> remarksOn(const Coverage &Seen) {
   std::vector<Remark> Result;
+  Result.reserve(Seen.Calls.size() + Seen.Cuts.size());
   for (const CoveredCall &Each : Seen.Calls)
     Result.push_back({Each.Where, spelling(Each.Seen), describe(Each)});
   for (const CutPlace &Each : Seen.Cuts)

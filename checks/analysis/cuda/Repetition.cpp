@@ -1,6 +1,7 @@
 // A call recurs in a loop unless its path confines it to one iteration.
 
 #include "checks/analysis/cuda/Repetition.h"
+#include "checks/analysis/engine/Widening.h"
 
 using namespace llvm;
 

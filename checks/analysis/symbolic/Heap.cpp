@@ -389,7 +389,8 @@ void Heap::havocExcept(Memory &S, const Target &T, Value Size, Loss Lost,
   };
   SmallVector<Cell> Restored;
   auto Restore = [&](Cell C) {
-    if ((C.Content = Kept(C)))
+    C.Content = Kept(C);
+    if (C.Content)
       Restored.push_back(C);
   };
   for (const Cell &C : readWithoutCell(S, T.Object))
@@ -466,8 +467,9 @@ SmallVector<Target> Heap::beyond(const Memory &S, const Target &From,
         Follow(C);
   };
   FollowAll(From, Size);
-  for (size_t Next = 0; Next < Found.size(); ++Next)
-    FollowAll(Target(Found[Next]), nullptr);
+  // The list grows meanwhile.
+  for (size_t Next = 0; Next < Found.size();)
+    FollowAll(Target(Found[Next++]), nullptr);
   return Found;
 }
 

@@ -34,9 +34,9 @@ constexpr llvm::StringLiteral Source = R"(
 #include <cusolverDn.h>
 #include <cusolverSp.h>
 #endif
-#if __has_include(<mpich/mpi.h>)
+#if __has_include(<mpi.h>)
 #define MPICH_SKIP_MPICXX
-#include <mpich/mpi.h>
+#include <mpi.h>
 #endif
 #if __has_include(<numaif.h>)
 #include <numaif.h>
@@ -65,8 +65,9 @@ Headers::Headers(StringRef Directory)
           Source,
           {"-xcuda", "--cuda-host-only", "-nocudainc", "-nocudalib",
            "-U__CUDA__", "-D__CUDACC__", "-std=c++20", "-w", "-Xclang",
-           "-skip-function-bodies", "-isystem", Directory.str(),
-           "-resource-dir", XFER_CLANG_RESOURCE_DIR, "-include", XFER_DIALECT},
+           "-skip-function-bodies", "-isystem", Directory.str(), "-idirafter",
+           "/usr/include/x86_64-linux-gnu/mpich", "-resource-dir",
+           XFER_CLANG_RESOURCE_DIR, "-include", XFER_DIALECT},
           "headers.cu")) {
   index(*AST->getASTContext().getTranslationUnitDecl());
 }

@@ -61,15 +61,19 @@ template <> struct Samples<RegistrationState> {
   }
 };
 
+} // namespace
+
 template <typename T, typename Record>
-std::vector<Value> holdsOf(const std::vector<T> *Traces,
-                           const Record (&Records)[2]) {
+static std::vector<Value> holdsOf(const std::vector<T> *Traces,
+                                  const Record (&Records)[2]) {
   std::vector<Value> Holds(std::size(Records));
   if (Traces)
     for (const T &Each : *Traces)
       Holds[Each.Record - Records] = Each.Holds;
   return Holds;
 }
+
+namespace {
 
 template <> struct Samples<StreamState> {
   static std::vector<StreamState> all(Stock &S) {

@@ -333,7 +333,9 @@ private:
     Check(Trait::Launches, Name.contains("Launch") || Name.contains("Callback"),
           "Launches");
     Check(Trait::ReturnsErrno,
-          get(Role::Out) && isNumber(Function.getReturnType()), "ReturnsErrno");
+          (get(Role::Out) || Name.starts_with("MPI_")) &&
+              isNumber(Function.getReturnType()),
+          "ReturnsErrno");
     Check(Trait::QueuesWork,
           IsAsync || Row.has(Trait::Launches) || Name.contains("Memset") ||
               (TakesStream && Row.Does == Effect::Enqueue),
