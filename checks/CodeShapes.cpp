@@ -135,6 +135,7 @@ std::optional<LoopShape> CodeShapes::shapeOf(const analysis::Loop &Record) {
 Habits CodeShapes::habitsOf(const Entity &Function, const ir::Instruction &I) {
   if (I.Code != ir::Op::Call)
     return {.UsesFile = I.Code == ir::Op::Mark && I.Marks == ir::Mark::UsesFile,
+            .Launches = I.Code == ir::Op::Launch,
             .MayLaunch = I.Code == ir::Op::Launch};
   const LinkedProgram &Code = programOf(Function);
   ArrayRef<EntityId> Callees = Code.Calls.calleesOf(Function, I);
@@ -144,6 +145,7 @@ Habits CodeShapes::habitsOf(const Entity &Function, const ir::Instruction &I) {
     All.UsesFile &= One.UsesFile;
     All.RunsSteps &= One.RunsSteps;
     All.MayRunSteps |= One.MayRunSteps;
+    All.Launches |= One.MayLaunch;
     All.MayLaunch |= One.MayLaunch;
   }
   return All;
@@ -163,6 +165,7 @@ Habits CodeShapes::habitsOf(const Entity &Function, const ir::Loop *Within) {
       All.UsesFile |= Skipped <= Index && Part.UsesFile;
       All.RunsSteps |= Skipped <= Index && Part.RunsSteps;
       All.MayRunSteps |= Part.MayRunSteps;
+      All.Launches |= Skipped <= Index && Part.Launches;
       All.MayLaunch |= Part.MayLaunch;
     };
     if (Next != std::to_address(Body.Loops.end()) && Next->Header == Index) {

@@ -25,7 +25,8 @@ struct Habits {
   bool UsesFile = false;
   /// It runs a whole loop of steps that launch kernels; it may do so.
   bool RunsSteps = false, MayRunSteps = false;
-  bool MayLaunch = false;
+  /// It always comes to a launch, or to a call that may launch; it may do so.
+  bool Launches = false, MayLaunch = false;
 };
 
 struct LoopShape {

@@ -170,7 +170,11 @@ bool Workload::servesWorkLoop(const Churn &Record, const Site *Owner) {
     return false;
   if (any_of(Record.Outlasts, [&](const Loop *Inner) {
         std::optional<LoopShape> Shape = Shapes.shapeOf(*Inner);
-        return Shape && Shape->Advances != Progress::Parts &&
+        // A loop over items may launch once for a whole run of them.
+        return Shape &&
+               (Shape->Advances == Progress::Steps ||
+                (Shape->Advances == Progress::Items &&
+                 Shape->Iteration.Launches)) &&
                !Inner->Iterations.isBelow(FewestSteps) && !Inner->OverDevices;
       }))
     return true;

@@ -23,6 +23,19 @@ static auto names(const ir::Module &Unit, bool Defined) {
                    });
 }
 
+/// What several modules may define alike: inline functions, and instances of
+/// templates.
+static auto sharedNames(const ir::Module &Unit) {
+  return map_range(make_filter_range(Unit.Symbols,
+                                     [](const ir::Symbol &S) {
+                                       return S.LinkName && S.Defined &&
+                                              S.Shared;
+                                     }),
+                   [&Unit](const ir::Symbol &S) -> StringRef {
+                     return Unit.Strings[S.LinkName];
+                   });
+}
+
 /// How many folders the paths of two modules have in common, and whether they
 /// lie in the very same one.
 static std::pair<size_t, bool> nearness(const ir::Module &A,
@@ -42,6 +55,7 @@ public:
   ModuleList Members;
 
   bool defines(StringRef Name) const { return Defined.contains(Name); }
+  bool shares(StringRef Name) const { return Shared.contains(Name); }
   bool accepts(const ir::Module &Unit) const {
     return none_of(names(Unit, true),
                    [&](StringRef Name) { return defines(Name); });
@@ -49,10 +63,11 @@ public:
   void add(const ir::Module &Unit) {
     Members.push_back(&Unit);
     Defined.insert_range(names(Unit, true));
+    Shared.insert_range(sharedNames(Unit));
   }
 
 private:
-  DenseSet<StringRef> Defined;
+  DenseSet<StringRef> Defined, Shared;
 };
 
 class Linker {
@@ -66,6 +81,10 @@ public:
   std::vector<ModuleList> run() {
     if (all_of(Definers, [](const auto &E) { return E.second.size() == 1; }))
       return {Modules};
+    // An explicit instance of a template is needed like any other definition.
+    for (const ir::Module *Unit : Modules)
+      for (StringRef Name : sharedNames(*Unit))
+        Definers[Name].push_back(Unit);
     for (const ir::Module *Unit : Definers.lookup("main"))
       pull(Drafts.emplace_back(), *Unit);
     for (const ir::Module *Unit : Modules)
@@ -95,7 +114,8 @@ private:
   const ir::Module *definerOf(StringRef Name, const ir::Module &Needy,
                               const Draft &Program) const {
     auto Known = Definers.find(Name);
-    if (Known == Definers.end() || Program.defines(Name))
+    if (Known == Definers.end() || Program.defines(Name) ||
+        Program.shares(Name))
       return nullptr;
     const ir::Module *Best = nullptr;
     std::optional<std::pair<size_t, bool>> Nearest;

@@ -81,11 +81,11 @@ void Ways::addCallers(const Call &At, Recurrences &Loops, const Way *Best) {
 }
 
 /// What each call allocates and frees is churn of each loop that makes the
-/// call, unless a loop of the start's own repeats it already.
+/// call. A loop of the start's own may run once, so the callers pay too.
 void Ways::addCallers(Records &Found, const Site *Root, ArrayRef<Way> All) {
   std::deque<Churn> &Churns = Found.Churns;
   std::deque<Churn> Own = std::exchange(Churns, {});
-  DenseSet<const Site *> Repeated;
+  DenseSet<const Site *> Repeated, Seen;
   for (const Churn &Each : Own)
     if (!isOfCallers(Each.Repeats)) {
       Churns.push_back(Each);
@@ -93,9 +93,9 @@ void Ways::addCallers(Records &Found, const Site *Root, ArrayRef<Way> All) {
         Repeated.insert(Each.At.Where);
     }
   for (Churn &Each : Own) {
-    if (!isOfCallers(Each.Repeats) || !Repeated.insert(Each.At.Where).second)
+    if (!isOfCallers(Each.Repeats) || !Seen.insert(Each.At.Where).second)
       continue;
-    if (All.empty())
+    if (All.empty() && !Repeated.contains(Each.At.Where))
       Found.ChurnsOfCalls.push_back(Each);
     for (const Way &By : All)
       for (const Recurrence &Repeat : By.Loops) {
