@@ -61,6 +61,9 @@ static void noteFurtherPlaces(ArrayRef<const Occurrence *> Members,
     if (Noted.insert(Where).second)
       Result.Notes.push_back({Where, Text.str(), /*IsFurther=*/true});
   };
+  for (const Occurrence *Each : Members)
+    if (const Place &Own = Each->Causes.front().Home.Where; Own.isValid())
+      Add(Own, "the same goes for this");
   for (const Occurrence *Each : Members) {
     Add(Each->Alone.Where, "this pays for it too");
     Add(Each->Payer, "it also happens by way of this call");
@@ -77,12 +80,14 @@ static void noteFurtherPlaces(ArrayRef<const Occurrence *> Members,
         Add(Proof.Where, Proof.Text);
 }
 
-static Finding merge(const Cause &Shared,
-                     ArrayRef<const Occurrence *> Members) {
+/// With no \p Key, the members have a cause each.
+static Finding merge(StringRef Key, ArrayRef<const Occurrence *> Members) {
   const Occurrence &Told = **min_element(
       Members, [](auto *A, auto *B) { return isCostlier(A->Alone, B->Alone); });
   Finding Result = Told.Alone;
-  moveTo(Shared, Told, Result);
+  moveTo(Key.empty() ? Told.Causes.front()
+                     : *std::ranges::find(Told.Causes, Key, &Cause::Key),
+         Told, Result);
   noteFurtherPlaces(Members, Told, Result);
 
   std::map<Place, double> TimesByPayer;
@@ -115,6 +120,25 @@ struct Candidate {
 
 } // namespace
 
+/// Siblings of one impact make one warning, unless each has its fix.
+static std::vector<Group> joinSiblings(std::vector<Group> Groups) {
+  std::vector<Group> Joined;
+  std::map<std::tuple<StringRef, StringRef, Impact>,
+           std::vector<const Occurrence *>>
+      Families;
+  for (Group &Each : Groups)
+    if (const Occurrence &First = *Each.Members.front();
+        First.Causes.front().Siblings.empty() || Each.What.RequestedFix)
+      Joined.push_back(std::move(Each));
+    else
+      append_range(Families[{First.Alone.Check, First.Causes.front().Siblings,
+                             Each.What.Weight}],
+                   Each.Members);
+  for (const auto &Members : make_second_range(Families))
+    Joined.push_back({merge("", Members), Members});
+  return Joined;
+}
+
 std::vector<Group> groupByCause(ArrayRef<const Occurrence *> Found) {
   using Key = std::pair<StringRef, StringRef>;
   MapVector<Key, Candidate> Candidates;
@@ -144,10 +168,11 @@ std::vector<Group> groupByCause(ArrayRef<const Occurrence *> Found) {
       Queue.push(&Best);
     } else if (!Best.Members.empty()) {
       Covered.insert(Best.Members.begin(), Best.Members.end());
-      Groups.push_back({merge(*Best.Change, Best.Members), Best.Members});
+      Groups.push_back({merge(Best.Change->Key, Best.Members), Best.Members});
     }
   }
   assert(Covered.size() == Found.size() && "an occurrence has no cause");
+  Groups = joinSiblings(std::move(Groups));
   std::ranges::sort(Groups, {}, [](const Group &Each) {
     return std::tie(Each.What.Where, Each.What.Check, Each.What.Chains);
   });

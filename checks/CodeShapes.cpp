@@ -66,14 +66,15 @@ static bool usesSlot(const ir::Instruction &I, ir::Op Code, int64_t Slot) {
          I.Operands[0].Value == Slot;
 }
 
-/// Whether an address is worked out from the variable \p Slot.
+/// Whether something is read from an address that is worked out from the
+/// variable \p Slot.
 static bool indexesBy(ArrayRef<const ir::Instruction *> Code, int64_t Slot) {
   DenseSet<int64_t> Derived;
   for (const ir::Instruction &I : make_pointee_range(Code)) {
     bool IsDerived = any_of(I.Operands, [&](const ir::Operand &O) {
       return O.Is == OperandKind::Temp && Derived.contains(O.Value);
     });
-    if (IsDerived && I.Code == ir::Op::Field)
+    if (IsDerived && (I.Code == ir::Op::Field || I.Code == ir::Op::Load))
       return true;
     if (usesSlot(I, ir::Op::Load, Slot) ||
         (IsDerived &&

@@ -120,6 +120,9 @@ struct Cause {
   Link Home;
   /// What the warning says there, if not what the occurrence says.
   std::string Message;
+  /// Equal for causes that one edit cures, as the scratch buffers of a
+  /// function.
+  std::string Siblings;
 };
 
 /// One place that pays for a cause, by one way to one CUDA call. Filters,

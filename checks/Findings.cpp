@@ -126,7 +126,10 @@ const Site *Findings::bufferOf(const Warning &W) {
 
 std::vector<Cause> Findings::causesOf(const Warning &W) {
   if (W.Owner)
-    return {{keyOf("owner", W.Owner), linkOf(W.Owner)}};
+    return {{.Key = keyOf("owner", W.Owner),
+             .Home = linkOf(W.Owner),
+             .Siblings = formatv("{0} in {1}", W.Owner->function(),
+                                 W.Owner->place().File)}};
   std::vector<Cause> Causes{{keyOf("statement", W.Statement)}};
   const std::optional<FixRequest> &Fix = W.Result.RequestedFix;
   // A fix of the statement is a change of its own.

@@ -190,7 +190,10 @@ Pace Workload::paceOf(const Churn &Innermost, const Site *Owner,
                       ArrayRef<Recurrence> Loops) {
   return judge(Owner, Loops, /*OnEachCall=*/false, [&](const Loop *In) {
     std::optional<LoopShape> Shape = Shapes.shapeOf(*In);
-    return (Shape && Shape->Iteration.RunsSteps) ||
+    // Beside a loop of steps, an inner one is as likely a short part of each
+    // step.
+    return (Shape && Shape->Advances != Progress::Steps &&
+            Shape->Iteration.RunsSteps) ||
            servesWorkLoop(Innermost, Owner);
   });
 }
@@ -202,8 +205,11 @@ std::optional<Pace> Workload::paceOfEachCall(const Churn &Record,
   if (!paceOfEntry(Owner) || (isGivenStream(Function) && !isHook(Function) &&
                               waitsItself(Function) && !configured(Owner)))
     return std::nullopt;
+  // With no loop in sight, an allocation that serves one is no fault at all.
+  if (servesWorkLoop(Record, Owner))
+    return std::nullopt;
   return judge(Owner, {}, /*OnEachCall=*/true,
-               [&](const Loop *) { return servesWorkLoop(Record, Owner); });
+               [](const Loop *) { return false; });
 }
 
 } // namespace xfer

@@ -25,6 +25,9 @@ void Queued::absorb(const Queued &Other) {
 
 void StreamState::join(const StreamState &Other, Joiner &Both) {
   joinTraces(Work, Other.Work, Both);
+  // Many paths that meet must not pile up more than two could bring.
+  if (Work.size() > 2 * MostQueued)
+    Work.erase(Work.begin() + (2 * MostQueued), Work.end());
 }
 
 /// Only a copy's host side is held against later iterations here. Other races

@@ -5,6 +5,7 @@
 #include "checks/analysis/lower/FunctionLowering.h"
 #include "checks/analysis/lower/Launches.h"
 #include "checks/analysis/lower/Thunks.h"
+#include "clang/Lex/Lexer.h"
 
 using namespace clang;
 
@@ -44,7 +45,19 @@ Operand ExpressionLowering::address(const Expr *E) {
   return F.Memory.spill(evaluate(E), E->getType()).Address;
 }
 
+static bool isLineNumber(const Expr &E, const ASTContext &Context) {
+  if (const auto *Builtin = dyn_cast<SourceLocExpr>(&E))
+    return Builtin->getIdentKind() == SourceLocIdentKind::Line;
+  return isa<IntegerLiteral>(E) && E.getExprLoc().isMacroID() &&
+         Lexer::getImmediateMacroName(E.getExprLoc(),
+                                      Context.getSourceManager(),
+                                      Context.getLangOpts()) == "__LINE__";
+}
+
+/// A line number is left unknown, so that moving lines changes no instruction.
 std::optional<Operand> ExpressionLowering::fold(const Expr &E) const {
+  if (isLineNumber(*E.IgnoreParenImpCasts(), Context))
+    return Operand::unknown();
   Expr::EvalResult Folded;
   if (E.isValueDependent() || !E.getType()->isIntegralOrEnumerationType() ||
       !E.EvaluateAsInt(Folded, Context))

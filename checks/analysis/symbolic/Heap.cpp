@@ -10,8 +10,7 @@ namespace xfer::analysis {
 
 using Kind = Atom::Kind;
 
-constexpr size_t MostCells = 256, MostSymbolicCells = 48, MostAliases = 8,
-                 MostReads = 32;
+constexpr size_t MostSymbolicCells = 48, MostAliases = 8, MostReads = 32;
 
 ObjectId Heap::create(Object New) {
   assert(New.Is != Object::Kind::Symbolic && "resolve makes symbolic regions");
@@ -274,17 +273,20 @@ void Heap::write(Memory &S, ObjectId Id, Cell New) {
     return Old.Offset->Terms == New.Offset->Terms && Gap >= 0 &&
            Gap + Old.Size <= New.Size;
   });
-  if (Bytes.Cells.size() >= MostCells || Symbolic >= MostSymbolicCells) {
-    // Numbers go first: where the pointers lead matters more.
-    auto Holds = [](const Cell &C) { return C.Content->has(IsPointer); };
-    Bytes.Numbers = A.unknown();
-    if (size_t(count_if(Bytes.Cells, Holds)) * 4 >= Bytes.Cells.size() * 3) {
-      Bytes.Pointers = Bytes.Numbers;
-      Bytes.Cells.clear();
-    }
-    erase_if(Bytes.Cells, std::not_fn(Holds));
-  }
+  if (Bytes.Cells.size() >= MostCells || Symbolic >= MostSymbolicCells)
+    thinOut(Bytes);
   Bytes.Cells.push_back(New);
+}
+
+/// Numbers go first: where the pointers lead matters more.
+void Heap::thinOut(Contents &Bytes) {
+  auto Holds = [](const Cell &C) { return C.Content->has(IsPointer); };
+  Bytes.Numbers = A.unknown();
+  if (size_t(count_if(Bytes.Cells, Holds)) * 4 >= Bytes.Cells.size() * 3) {
+    Bytes.Pointers = Bytes.Numbers;
+    Bytes.Cells.clear();
+  }
+  erase_if(Bytes.Cells, std::not_fn(Holds));
 }
 
 /// What lies under the cells in these bytes, as a Slice at distance zero.

@@ -16,6 +16,10 @@ struct Extent {
 
 class Heap {
 public:
+  static constexpr size_t MostCells = 256;
+  /// Makes room in an object that has too many cells.
+  void thinOut(Contents &Bytes);
+
   explicit Heap(Algebra &Values) : A(Values) {}
 
   Algebra &values() const { return A; }

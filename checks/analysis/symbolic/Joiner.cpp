@@ -95,6 +95,8 @@ Contents Joiner::object(ObjectId Id) {
             });
             Joined.Cells.push_back(cell(Id, L, R, Old));
           }
+  if (Joined.Cells.size() > Heap::MostCells)
+    H.thinOut(Joined);
   return Joined;
 }
 

@@ -18,3 +18,19 @@ void solve(const Angle *angles, int count, size_t bytes, int steps) {
   for (int step = 0; step < steps; ++step)
     forward(angles, count, bytes);
 }
+
+// A step that holds a short loop of launches is still a step.
+static void push(float *field, int sources) {
+  for (int source = 0; source < sources; ++source)
+    project<<<64, 256>>>(field, 0, 1);
+}
+
+void simulate(float *field, int sources, int steps) {
+  for (int step = 0; step < steps; ++step) {
+    push(field, sources);
+    float *sums;
+    cudaMalloc(&sums, 4096); // expect: xfer-alloc-in-loop high
+    project<<<1, 256>>>(sums, 0, 1);
+    cudaFree(sums);
+  }
+}
