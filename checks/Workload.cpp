@@ -77,7 +77,7 @@ std::optional<Pace> Workload::paceOfEntry(const Entity &Function) {
     Is = " is bound to Python";
   else if (isHook(Function))
     Is = " is a framework's hook";
-  else if (isGivenStream(Function))
+  else if (isGivenStream(Function) && Function.Symbol->LinkName)
     Is = " is given a stream";
   else
     return std::nullopt;

@@ -282,7 +282,12 @@ void StreamOrder::on(const event::Transfer &E) {
   Queued New = begin(E.At, kindOf(Record), E.Stream, footprintsOf(E));
   if (Record.Captured)
     return;
-  if (Record.Way == Direction::DeviceToDevice)
+  // CUDA goes by where the memory is, whatever direction the call declares.
+  auto IsOnHost = [](const Buffer &Side) {
+    return Side.Lives == Residence::Pageable || Side.Lives == Residence::Pinned;
+  };
+  if (Record.Way == Direction::DeviceToDevice &&
+      (Record.Async || !(IsOnHost(Record.To) || IsOnHost(Record.From))))
     return keep(std::move(New));
   auto Precedes = [&](const Queued &W) { return mayFollow(W, E.Stream); };
   if (!Record.Async || !Record.crossesBus()) {

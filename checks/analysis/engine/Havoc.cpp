@@ -56,6 +56,10 @@ void Havoc::use(const event::UnknownCall &Call, const Target &T, Value Size,
   if (H[T.Object].IsOpaque || !(Writes || has(Uses, Use::Reads)))
     return;
   M.notify(event::Access{T, Size, ir::Reads | ir::Writes, nullptr});
+  // What the fields held counts for the others of their kind, though it is
+  // lost.
+  if (has(Uses, Use::WritesPointers) && H[T.Object].Is == Object::Kind::Local)
+    M.reportFields(*M.Now, T, Size, Holder::Local);
   if (Writes && !H[T.Object].IsConstant)
     H.havocExcept(
         *M.Now, T, Size,

@@ -101,8 +101,15 @@ void Exploration::judgeAll() {
   StartEach([&](EntityId Id) {
     return !Code.Entities[Id].AddressTaken && Code.Calls.callersOf(Id).empty();
   });
-  // Callbacks and virtual methods that no start has called by now.
-  StartEach([&](EntityId Id) { return Code.Entities[Id].AddressTaken; });
+  // Callbacks and virtual methods that no start has called by now. A whole
+  // program's static function is spared if each of its callers ruled it out.
+  StartEach([&](EntityId Id) {
+    const Entity &Function = Code.Entities[Id];
+    ArrayRef<EntityId> Callers = Code.Calls.callersOf(Id);
+    return Function.AddressTaken &&
+           (!Code.Main || Function.Symbol->LinkName || Callers.empty() ||
+            any_of(Callers, [&](EntityId Caller) { return !Entered[Caller]; }));
+  });
   // Functions that only call each other. Any other that was not entered is one
   // that all its callers rule out.
   for (ArrayRef<EntityId> Members : reverse(Code.Calls.components()))

@@ -219,7 +219,8 @@ def cleanup_attribute(scope: Scope, code: Code) -> Code:
     scope.unit.declare(braced(f"struct {kind}", [*fields, *braced("void run()", code)], ";"))
     scope.unit.function(scope.dice, f"void {finish}({kind} *task)", ["task->run();"])
     name = scope.unit.name("guard")
-    return braced("", [f"__attribute__((cleanup({finish}))) {kind} {name}{{{arguments(used)}}};"])
+    # On one line, since the compiler puts the call at the brace and the linter at the variable.
+    return [f"{{ __attribute__((cleanup({finish}))) {kind} {name}{{{arguments(used)}}}; }}"]
 
 
 @carrier(1.2, returns=False)

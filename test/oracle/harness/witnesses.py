@@ -59,6 +59,9 @@ def shows_both_sides(finding: Finding, fault: Fault) -> bool:
         return True
     first, second = set(fault.stacks[0]), set(fault.stacks[1])
     others = fault.lines - first - second
+    # A copy that outlives its memory is shown with the launch that runs it.
+    if "captured" in finding.message:
+        return not first.isdisjoint(finding.named) and not others.isdisjoint(finding.named)
     sides = [first - second or first, second - first or second]
     # A warning that stands on an event call may name that in place of an operation.
     missing = sum(side.isdisjoint(finding.named) for side in sides)
