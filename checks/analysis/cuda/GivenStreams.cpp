@@ -13,7 +13,7 @@ void GivenStreams::on(const event::Mark &E) {
   Activation &Own = Latest[{M.Top->Caller, &M.Code.Entities[M.Top->Id]}];
   if (!Own.Stream || Own.Id != M.Top->FirstObject || Own.Stream->number())
     Own = {Handles.stream(E.Operand), M.site(E.At), M.Top->FirstObject,
-           M.path()};
+           M.path(), M.Threads.size()};
 }
 
 SmallVector<std::pair<GivenStreams::Activation *, const Site *>, 2>
@@ -33,7 +33,8 @@ void GivenStreams::noteWork(const ir::Instruction &I, Value Stream,
       Own->IsDrained &= !Handles.mayBeSame(Own->Stream, Stream);
       continue;
     }
-    if (M.path().refine(Own->Stream)->number() ||
+    if (Own->Threads != M.Threads.size() ||
+        M.path().refine(Own->Stream)->number() ||
         M.path().range(Own->Stream).single())
       continue;
     // To fill what the call has just allocated and keeps is to set it up.

@@ -30,6 +30,8 @@ private:
     /// The first object that it made, which tells it from other calls.
     ObjectId Id;
     std::optional<Conditions> AtEntry;
+    /// The threads that were running. The work of a later one is not its own.
+    size_t Threads;
     /// It has waited for its stream, and has put nothing there since.
     bool IsDrained = false;
   };

@@ -467,6 +467,7 @@ void StreamOrder::on(const event::Access &E) {
 void StreamOrder::on(const event::Unregister &E) {
   if (E.Host.only())
     findHostRaces(*E.Host.only(), Race::Use::Unregister, E.At);
+  await({E.At, nullptr}, [](const Queued &) { return true; });
 }
 
 void StreamOrder::on(const event::Finish &E) {

@@ -21,6 +21,14 @@ bool Exploration::isRelevant(EntityId Id) const {
          Code.Does[Id].may(Effect::Relevant);
 }
 
+/// Whether all that could call it were run, and none did.
+bool Exploration::isRuledOut(EntityId Id) const {
+  ArrayRef<EntityId> Callers = Code.Calls.callersOf(Id);
+  return Code.Main && !Code.Entities[Id].Symbol->LinkName && !Skipped[Id] &&
+         !Callers.empty() &&
+         all_of(Callers, [&](EntityId Caller) { return Entered[Caller]; });
+}
+
 /// What tells two contexts apart enough to be worth two starts.
 static Context essenceOf(Context Arguments) {
   for (Argument &Each : Arguments)
@@ -101,14 +109,9 @@ void Exploration::judgeAll() {
   StartEach([&](EntityId Id) {
     return !Code.Entities[Id].AddressTaken && Code.Calls.callersOf(Id).empty();
   });
-  // Callbacks and virtual methods that no start has called by now. A whole
-  // program's static function is spared if each of its callers ruled it out.
+  // Callbacks and virtual methods that no start has called by now.
   StartEach([&](EntityId Id) {
-    const Entity &Function = Code.Entities[Id];
-    ArrayRef<EntityId> Callers = Code.Calls.callersOf(Id);
-    return Function.AddressTaken &&
-           (!Code.Main || Function.Symbol->LinkName || Callers.empty() ||
-            any_of(Callers, [&](EntityId Caller) { return !Entered[Caller]; }));
+    return Code.Entities[Id].AddressTaken && !isRuledOut(Id);
   });
   // Functions that only call each other. Any other that was not entered is one
   // that all its callers rule out.
@@ -154,7 +157,7 @@ FieldSummaries Exploration::summariseFields() {
       for (EntityId User : Code.usersOf(Key))
         if (!Entered[User] && !isRelevant(User) && Code.Entities[User].Body &&
             Code.Does[User].may(Effect::ReleasesHostMemory) &&
-            !is_contained(Releasers, User))
+            !isRuledOut(User) && !is_contained(Releasers, User))
           Releasers.push_back(User);
   startAll(Releasers);
 

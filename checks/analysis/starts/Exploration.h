@@ -34,6 +34,7 @@ private:
   void requestSetter(EntityId Function);
   void requestUsersOf(FieldKey Key);
   bool isRelevant(EntityId Id) const;
+  bool isRuledOut(EntityId Id) const;
 
   const LinkedProgram &Code;
   Runner &Starter;

@@ -18,7 +18,8 @@ from .runs import Line, Observation, Setup, parse_log
 LINK = ["ld", "-shared", "-Bsymbolic-functions", "--eh-frame-hdr"]
 
 LAUNCH = re.compile(r"([\w:]+(?:<[^<>;()]*>)?)(\s*)<<<(.*?)>>>", re.S)
-FUNCTION = re.compile(r"\(([^();{}]*\bcudaStream_t\b[^();{}]*)\)[\w\s]*\{")
+PARAMETERS = r"(?:[^();{}]|\(&\w+\))*"
+FUNCTION = re.compile(rf"\(({PARAMETERS}\bcudaStream_t\b{PARAMETERS})\)[\w\s]*\{{")
 STREAM_PARAMETER = re.compile(r"(?:\bconst cudaStream_t &|\bcudaStream_t )(\w+)\s*(?:[,=]|$)")
 
 

@@ -111,6 +111,9 @@ def judge_warnings(program: Program, report: Report, seen: Observation) -> Verdi
             verdict.tally[finding.check, "witnessed"] += 1
             proof += [each for each in faults if each.cause in finding.named]
             found |= {(each.check, each.cause) for each in proof}
+        elif finding.message.startswith("each call "):
+            # It speaks of callers that no program has.
+            verdict.tally[finding.check, "unjudged"] += 1
         else:
             verdict.tally[finding.check, "false"] += 1
             symptom = symptom_of(program, finding, faults, seen)
