@@ -205,11 +205,13 @@ std::optional<Pace> Workload::paceOfEachCall(const Churn &Record,
   if (!paceOfEntry(Owner) || (isGivenStream(Function) && !isHook(Function) &&
                               waitsItself(Function) && !configured(Owner)))
     return std::nullopt;
-  // With no loop in sight, an allocation that serves one is no fault at all.
-  if (servesWorkLoop(Record, Owner))
+  // A function that runs the steps itself is not called for each, unless a
+  // framework does that.
+  bool IsAmortised = servesWorkLoop(Record, Owner);
+  if (IsAmortised && !isHook(Function))
     return std::nullopt;
   return judge(Owner, {}, /*OnEachCall=*/true,
-               [](const Loop *) { return false; });
+               [&](const Loop *) { return IsAmortised; });
 }
 
 } // namespace xfer

@@ -104,13 +104,15 @@ bool Devices::areOfDifferentIterations(const Target &X, const Target &Y) {
 }
 
 void Devices::select(Value Device) {
-  editState().Current = Device;
+  Value Former = std::exchange(editState().Current, Device);
+  bool IsAnother =
+      Former && Former->number() && Device->number() && Former != Device;
   Selected.insert(Device);
-  for (auto [Open, Record] : Loops.open())
-    if (variesWith(Device, Open.Counter)) {
-      Record.ChangesDevice = true;
-      Record.OverDevices |= !cyclesWith(Device, Open.Counter);
-    }
+  for (auto [Open, Record] : Loops.open()) {
+    bool Varies = variesWith(Device, Open.Counter);
+    Record.ChangesDevice |= Varies || IsAnother;
+    Record.OverDevices |= Varies && !cyclesWith(Device, Open.Counter);
+  }
 }
 
 void Devices::enablePeer(const ir::Instruction &I, Value Peer, Value Owner) {

@@ -85,6 +85,22 @@ void Staging::download(const event::Transfer &E) {
   }
 }
 
+/// Code that kept a buffer, as a library's view does, may use it in a later
+/// call.
+void Staging::on(const event::UnknownCall &E) {
+  if (E.HasBody ||
+      none_of(E.Arguments, [](Value Given) { return Given->has(IsPointer); }))
+    return;
+  SmallVector<ObjectId> Kept;
+  state().Downloads.forEach(
+      [&](ObjectId Id, const std::vector<Download> &Held) {
+        if (H[Id].Escaped && !Held.empty())
+          Kept.push_back(Id);
+      });
+  for (ObjectId Id : Kept)
+    on(event::Access{H.startOf(Id), nullptr, ir::Reads, nullptr});
+}
+
 void Staging::on(const event::Access &E) {
   const std::vector<Download> *Held = state().Downloads.find(E.Bytes.Object);
   if (!Held || Held->empty() || !E.usesValues())

@@ -38,6 +38,7 @@ public:
   void on(const event::Transfer &E);
   void on(const event::Launch &E);
   void on(const event::Access &E);
+  void on(const event::UnknownCall &E);
   void on(const event::Barrier &E);
   void on(const event::Forget &E);
   void on(const event::Finish &E);

@@ -414,13 +414,21 @@ ir::StringId ModuleLowering::fieldName(const FieldDecl &Field) {
   if (Name)
     return Name;
   const RecordDecl *Record = Field.getParent();
-  std::string Text = QualType(Context.getCanonicalTagType(Record))
-                         .getAsString(Context.getPrintingPolicy());
+  // Clang would name a lambda by its line, which changes when lines move.
+  std::string Text =
+      Record->isLambda()
+          ? llvm::formatv(
+                "lambda {0} of {1}",
+                Lambdas.try_emplace(Record, Lambdas.size()).first->second,
+                Unit.MainFile)
+                .str()
+          : QualType(Context.getCanonicalTagType(Record))
+                .getAsString(Context.getPrintingPolicy());
   // C has no linkage for types, and spells them with their tag.
   StringRef Class = Text;
   Class.consume_front("struct ");
-  bool IsPrivate =
-      Context.getLangOpts().CPlusPlus && !Record->isExternallyVisible();
+  bool IsPrivate = Context.getLangOpts().CPlusPlus && !Record->isLambda() &&
+                   !Record->isExternallyVisible();
   return Name = string(llvm::formatv("{0}::{1}{2}{3}", Class,
                                      Field.getName().empty()
                                          ? std::to_string(Field.getFieldIndex())

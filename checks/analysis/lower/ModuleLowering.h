@@ -95,6 +95,8 @@ private:
       DeviceCode;
   llvm::DenseMap<std::pair<const clang::Decl *, unsigned>, Operand> Variants;
   llvm::DenseMap<const clang::FieldDecl *, ir::StringId> Fields;
+  /// Numbered in the order of their first use.
+  llvm::DenseMap<const clang::RecordDecl *, unsigned> Lambdas;
   llvm::DenseMap<ir::Behavior, Operand> LibraryCode;
 
   struct Task {
