@@ -50,12 +50,8 @@ static StringRef memoryOf(const Churn &C) {
       {.Lives = residenceOf(C.Memory), .Registered = C.IsRegistration});
 }
 
-static bool isOfCall(const Churn &C) {
-  return C.Repeats.In->Is == Loop::Kind::Callers;
-}
-
 static std::string message(const Churn &C) {
-  std::string Each = isOfCall(C) ? "each call" : "each iteration";
+  std::string Each = C.Repeats.isOfCallers() ? "each call" : "each iteration";
   if (C.IsRegistration)
     return Each + " registers and unregisters host memory" + ofSize(C.Bytes) +
            ", and pays for locking its pages again";
@@ -76,7 +72,7 @@ static std::string message(const Churn &C) {
 static std::string advice(const Churn &C) {
   if (C.Memory == Allocator::Handle)
     return "make it once, and keep it for as long as it is needed";
-  if (isOfCall(C) && !C.IsScratch)
+  if (C.Repeats.isOfCallers() && !C.IsScratch)
     return "keep the buffer from one call to the next, or let the caller pass "
            "it in";
   if (C.IsRegistration)
@@ -145,9 +141,9 @@ static Warning &warnOfChurn(const Churn &C, const Site *Owner, const Pace &How,
       .size(C.Bytes)
       .memory(memoryOf(C))
       .note(C.Release.Where == C.At.Where ? nullptr : C.Release.Where,
-            !C.Lingers    ? "it is released here"
-            : isOfCall(C) ? "the next call releases it here"
-                          : "the next iteration releases it here")
+            !C.Lingers                ? "it is released here"
+            : C.Repeats.isOfCallers() ? "the next call releases it here"
+                                      : "the next iteration releases it here")
       .repeats(How)
       .loses(secondsOf(C))
       .advise(advice(C));

@@ -145,7 +145,6 @@ Habits CodeShapes::habitsOf(const Entity &Function, const ir::Instruction &I) {
     Habits One = habitsOf(Code.Entities[Id]);
     All.UsesFile &= One.UsesFile;
     All.RunsSteps &= One.RunsSteps;
-    All.MayRunSteps |= One.MayRunSteps;
     All.Launches |= One.MayLaunch;
     All.MayLaunch |= One.MayLaunch;
   }
@@ -165,15 +164,13 @@ Habits CodeShapes::habitsOf(const Entity &Function, const ir::Loop *Within) {
     auto Add = [&](Habits Part) {
       All.UsesFile |= Skipped <= Index && Part.UsesFile;
       All.RunsSteps |= Skipped <= Index && Part.RunsSteps;
-      All.MayRunSteps |= Part.MayRunSteps;
       All.Launches |= Skipped <= Index && Part.Launches;
       All.MayLaunch |= Part.MayLaunch;
     };
     if (Next != std::to_address(Body.Loops.end()) && Next->Header == Index) {
       Inner = Next++;
-      bool Steps =
-          Inner->Where && shapeOf(Function, *Inner).isStepsOfLaunches();
-      Add({.RunsSteps = Steps, .MayRunSteps = Steps});
+      Add({.RunsSteps =
+               Inner->Where && shapeOf(Function, *Inner).isStepsOfLaunches()});
     }
     const auto &Instructions = Body.Blocks[Index].Instructions;
     for (const ir::Instruction &I : Instructions)

@@ -23,8 +23,8 @@ enum class Progress : uint8_t {
 /// What each call of a function does, or each iteration of a loop.
 struct Habits {
   bool UsesFile = false;
-  /// It runs a whole loop of steps that launch kernels; it may do so.
-  bool RunsSteps = false, MayRunSteps = false;
+  /// It runs a whole loop of steps that launch kernels.
+  bool RunsSteps = false;
   /// It always comes to a launch, or to a call that may launch; it may do so.
   bool Launches = false, MayLaunch = false;
 };

@@ -14,6 +14,8 @@ using namespace analysis;
 
 /// What a loop counts for in a rank, if its trip count is not known.
 constexpr uint64_t UsualIterations = 100;
+constexpr const char *Amortised =
+    "it is paid once for a whole loop of launches";
 
 Workload::Workload(const Facts &Program, const Settings &Config)
     : Config(Config), Shapes(Program),
@@ -140,7 +142,7 @@ Pace Workload::judge(const Site *At, ArrayRef<Recurrence> Loops,
     if (Result.Reason.empty())
       Result.Reason = excuseOf(*Deciding->In);
     if (Result.Reason.empty() && IsAmortised(Deciding->In))
-      Result.Reason = "it is paid once for a whole loop of launches";
+      Result.Reason = Amortised;
     Result.InWorkLoop = Result.Reason.empty();
     if (Result.InWorkLoop)
       Result.Reason = "a work loop repeats it";
@@ -149,8 +151,6 @@ Pace Workload::judge(const Site *At, ArrayRef<Recurrence> Loops,
   } else if (std::optional<Pace> Entry =
                  OnEachCall ? paceOfEntry(At) : std::nullopt) {
     Result = *Entry;
-    if (Result.InWorkLoop && IsAmortised(nullptr))
-      Result = {.Reason = "it is paid once for a whole loop of launches"};
   }
   for (const Recurrence &Repeat : Loops)
     Result.Times *= tripCount(Repeat);
@@ -200,18 +200,20 @@ Pace Workload::paceOf(const Churn &Innermost, const Site *Owner,
 
 std::optional<Pace> Workload::paceOfEachCall(const Churn &Record,
                                              const Site *Owner) {
-  // A stream is no sign of a pipeline in a function that drains it.
   const Entity &Function = *Owner->Owner;
-  if (!paceOfEntry(Owner) || (isGivenStream(Function) && !isHook(Function) &&
-                              waitsItself(Function) && !configured(Owner)))
+  std::optional<Pace> Entry = paceOfEntry(Owner);
+  // A stream is no sign of a pipeline in a function that drains it.
+  if (!Entry || (isGivenStream(Function) && !isHook(Function) &&
+                 waitsItself(Function) && !configured(Owner)))
     return std::nullopt;
+  if (!servesWorkLoop(Record, Owner))
+    return Entry;
   // A function that runs the steps itself is not called for each, unless a
   // framework does that.
-  bool IsAmortised = servesWorkLoop(Record, Owner);
-  if (IsAmortised && !isHook(Function))
+  if (!isHook(Function))
     return std::nullopt;
-  return judge(Owner, {}, /*OnEachCall=*/true,
-               [&](const Loop *) { return IsAmortised; });
+  return Entry->InWorkLoop && !configured(Owner) ? Pace{.Reason = Amortised}
+                                                 : Entry;
 }
 
 } // namespace xfer

@@ -9,7 +9,7 @@ namespace xfer {
 
 using namespace analysis;
 
-/// " (16 bytes against 4)" or " (4 times as much)", as far as that is known.
+/// " (16 bytes against 4)" or " (by a factor of 4)", as far as that is known.
 static std::string comparison(const WrongSize &W) {
   if (W.Actual.Exactly && W.Limit.Exactly)
     return " (" + utostr(*W.Actual.Exactly) + " bytes against " +

@@ -136,6 +136,7 @@ struct Recurrence {
   bool isFewerThan(uint64_t Count) const {
     return In->Iterations.isBelow(Count) || AtMostHere.value_or(Count) < Count;
   }
+  bool isOfCallers() const { return In->Is == Loop::Kind::Callers; }
   /// Whether it matters enough that the loops around it can be passed over.
   bool isSubstantial() const { return !In->OverDevices && !isFewerThan(3); }
 };

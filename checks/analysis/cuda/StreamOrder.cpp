@@ -198,6 +198,14 @@ void StreamOrder::await(const event::Wait &E,
   }
 }
 
+void StreamOrder::awaitStream(const ir::Instruction &I, Value Stream) {
+  await({I, Stream}, [&](const Queued &W) { return mayFollow(W, Stream); });
+}
+
+void StreamOrder::awaitAll(const ir::Instruction &I) {
+  await({I, nullptr}, [](const Queued &) { return true; });
+}
+
 void StreamOrder::on(const event::Wait &E) {
   if (E.Handle)
     enqueue(E.Handle, E.At, /*IsWork=*/false);
@@ -289,9 +297,8 @@ void StreamOrder::on(const event::Transfer &E) {
   if (Record.Way == Direction::DeviceToDevice &&
       (Record.Async || !(IsOnHost(Record.To) || IsOnHost(Record.From))))
     return keep(std::move(New));
-  auto Precedes = [&](const Queued &W) { return mayFollow(W, E.Stream); };
   if (!Record.Async || !Record.crossesBus()) {
-    await({E.At, E.Stream}, Precedes);
+    awaitStream(E.At, E.Stream);
     // The call returns once the driver has the bytes, before the device has.
     if (New.Record->Is == Operation::Kind::PageableUpload &&
         !Record.Bytes.isAtMost(InlineUploadBytes))
@@ -304,7 +311,7 @@ void StreamOrder::on(const event::Transfer &E) {
     await({E.At, E.Stream}, [&](const Queued &W) {
       return (!W.Transfer ||
               W.Transfer->hostSide().Lives == Residence::Pinned) &&
-             Precedes(W);
+             mayFollow(W, E.Stream);
     });
     if (E.isDownload())
       llvm::erase_if(New.Touches,
@@ -326,8 +333,7 @@ void StreamOrder::on(const event::Launch &E) {
     for (Queued *W : pending())
       W->PrecedesGraph |= mayFollow(*W, E.Stream);
   if (E.MayBlock)
-    await({E.At, E.Stream},
-          [&](const Queued &W) { return mayFollow(W, E.Stream); });
+    awaitStream(E.At, E.Stream);
 }
 
 void StreamOrder::on(const event::Release &E) {
@@ -336,7 +342,7 @@ void StreamOrder::on(const event::Release &E) {
                {{*E.Freed.only(), nullptr, ir::Writes, /*HostMayTouch=*/false,
                  /*IsRelease=*/true}}));
   else if (E.waitsForDevice())
-    await({E.At, nullptr}, [](const Queued &) { return true; });
+    awaitAll(E.At);
 }
 
 /// Code that the analysis does not see may wait for anything.
@@ -467,7 +473,7 @@ void StreamOrder::on(const event::Access &E) {
 void StreamOrder::on(const event::Unregister &E) {
   if (E.Host.only())
     findHostRaces(*E.Host.only(), Race::Use::Unregister, E.At);
-  await({E.At, nullptr}, [](const Queued &) { return true; });
+  awaitAll(E.At);
 }
 
 void StreamOrder::on(const event::Finish &E) {

@@ -94,6 +94,8 @@ private:
   void keep(Queued New);
   void await(const event::Wait &E,
              llvm::function_ref<bool(const Queued &)> Covers);
+  void awaitStream(const ir::Instruction &I, Value Stream);
+  void awaitAll(const ir::Instruction &I);
   void giveUp();
 
   void findStreamRaces(const Queued &New);

@@ -11,25 +11,27 @@ using namespace llvm;
 
 namespace xfer::analysis {
 
-static auto names(const ir::Module &Unit, bool Defined) {
-  return map_range(make_filter_range(Unit.Symbols,
-                                     [Defined](const ir::Symbol &S) {
-                                       return S.LinkName &&
-                                              S.Defined == Defined &&
-                                              !(Defined && S.Shared);
-                                     }),
-                   [&Unit](const ir::Symbol &S) -> StringRef {
-                     return Unit.Strings[S.LinkName];
-                   });
+namespace {
+enum class Linkage : uint8_t {
+  Needed,
+  Defined,
+  /// Several modules may define it alike, as they do an inline function or an
+  /// instance of a template.
+  Shared,
+};
+} // namespace
+
+static Linkage linkageOf(const ir::Symbol &S) {
+  if (!S.Defined)
+    return Linkage::Needed;
+  return S.Shared ? Linkage::Shared : Linkage::Defined;
 }
 
-/// What several modules may define alike: inline functions, and instances of
-/// templates.
-static auto sharedNames(const ir::Module &Unit) {
+static auto names(const ir::Module &Unit, Linkage Wanted) {
   return map_range(make_filter_range(Unit.Symbols,
-                                     [](const ir::Symbol &S) {
-                                       return S.LinkName && S.Defined &&
-                                              S.Shared;
+                                     [Wanted](const ir::Symbol &S) {
+                                       return S.LinkName &&
+                                              linkageOf(S) == Wanted;
                                      }),
                    [&Unit](const ir::Symbol &S) -> StringRef {
                      return Unit.Strings[S.LinkName];
@@ -57,13 +59,13 @@ public:
   bool defines(StringRef Name) const { return Defined.contains(Name); }
   bool shares(StringRef Name) const { return Shared.contains(Name); }
   bool accepts(const ir::Module &Unit) const {
-    return none_of(names(Unit, true),
+    return none_of(names(Unit, Linkage::Defined),
                    [&](StringRef Name) { return defines(Name); });
   }
   void add(const ir::Module &Unit) {
     Members.push_back(&Unit);
-    Defined.insert_range(names(Unit, true));
-    Shared.insert_range(sharedNames(Unit));
+    Defined.insert_range(names(Unit, Linkage::Defined));
+    Shared.insert_range(names(Unit, Linkage::Shared));
   }
 
 private:
@@ -74,7 +76,7 @@ class Linker {
 public:
   explicit Linker(ModuleList Sorted) : Modules(std::move(Sorted)) {
     for (const ir::Module *Unit : Modules)
-      for (StringRef Name : names(*Unit, true))
+      for (StringRef Name : names(*Unit, Linkage::Defined))
         Definers[Name].push_back(Unit);
   }
 
@@ -83,7 +85,7 @@ public:
       return {Modules};
     // An explicit instance of a template is needed like any other definition.
     for (const ir::Module *Unit : Modules)
-      for (StringRef Name : sharedNames(*Unit))
+      for (StringRef Name : names(*Unit, Linkage::Shared))
         Definers[Name].push_back(Unit);
     for (const ir::Module *Unit : Definers.lookup("main"))
       pull(Drafts.emplace_back(), *Unit);
@@ -105,7 +107,7 @@ private:
     for (Program.add(First); Next < Program.Members.size(); ++Next) {
       const ir::Module &Needy = *Program.Members[Next];
       Placed.insert(&Needy);
-      for (StringRef Name : names(Needy, false))
+      for (StringRef Name : names(Needy, Linkage::Needed))
         if (const ir::Module *Found = definerOf(Name, Needy, Program))
           Program.add(*Found);
     }
@@ -139,7 +141,7 @@ private:
     }
     if (Homes.size() == 1 && Homes[0]->accepts(Unit))
       return *Homes[0];
-    for (StringRef Name : names(Unit, false))
+    for (StringRef Name : names(Unit, Linkage::Needed))
       if (const ir::Module *Needed = definerOf(Name, Unit, Draft()))
         for (Draft &Program : Drafts)
           if (is_contained(Program.Members, Needed) && Program.accepts(Unit))

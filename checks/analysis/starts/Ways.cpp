@@ -9,10 +9,6 @@ namespace xfer::analysis {
 /// The loops that are told for one start.
 constexpr size_t MostWays = 32;
 
-static bool isOfCallers(const Recurrence &Repeat) {
-  return Repeat.In->Is == Loop::Kind::Callers;
-}
-
 Ways::Ways(const LinkedProgram &Code, const Exploration &Explored,
            Runner &Starter, Facts &Out)
     : Starter(Starter), Out(Out), Store(*Out.Stores.back()) {
@@ -22,7 +18,7 @@ Ways::Ways(const LinkedProgram &Code, const Exploration &Explored,
       if (!Callee || Call.Loops.empty())
         continue;
       Callers[Callee].emplace_back(&Caller, &Call);
-      if (Call.Where && isOfCallers(Call.Loops.back()))
+      if (Call.Where && Call.Loops.back().isOfCallers())
         Out.Approaches.emplace_back(&Code.Entities[Callee->Function],
                                     Call.Where);
     }
@@ -56,7 +52,9 @@ ArrayRef<Ways::Way> Ways::to(const Start &Which) {
   };
   auto Calls = Callers.lookup(&Which);
   for (auto [Caller, Call] : Calls)
-    if (Recurrences Own(Call->Loops.begin(), find_if(Call->Loops, isOfCallers));
+    if (Recurrences Own(
+            Call->Loops.begin(),
+            find_if(Call->Loops, std::mem_fn(&Recurrence::isOfCallers)));
         any_of(Own, std::mem_fn(&Recurrence::isSubstantial)))
       Add({Call->Where, std::move(Own), Call->SameObject});
 
@@ -64,7 +62,7 @@ ArrayRef<Ways::Way> Ways::to(const Start &Which) {
   DenseSet<const Site *> InLoops(
       from_range, map_range(Found, [](const Way &W) { return W.Root; }));
   for (auto [Caller, Call] : Calls)
-    if (isOfCallers(Call->Loops.front()) && !InLoops.contains(Call->Where))
+    if (Call->Loops.front().isOfCallers() && !InLoops.contains(Call->Where))
       for (const Way &Outer : to(*Caller))
         Add({move(Call->Where, nullptr, Outer.Root), Outer.Loops,
              Outer.SameObject && Call->SameObject});
@@ -72,7 +70,7 @@ ArrayRef<Ways::Way> Ways::to(const Start &Which) {
 }
 
 void Ways::addCallers(const Call &At, Recurrences &Loops, const Way *Best) {
-  if (Loops.empty() || !isOfCallers(Loops.back()))
+  if (Loops.empty() || !Loops.back().isOfCallers())
     return;
   Loops.pop_back();
   Out.OnEachCall.push_back(At.Where);
@@ -87,13 +85,13 @@ void Ways::addCallers(Records &Found, const Site *Root, ArrayRef<Way> All) {
   std::deque<Churn> Own = std::exchange(Churns, {});
   DenseSet<const Site *> Repeated, Seen;
   for (const Churn &Each : Own)
-    if (!isOfCallers(Each.Repeats)) {
+    if (!Each.Repeats.isOfCallers()) {
       Churns.push_back(Each);
       if (Each.Repeats.isSubstantial())
         Repeated.insert(Each.At.Where);
     }
   for (Churn &Each : Own) {
-    if (!isOfCallers(Each.Repeats) || !Seen.insert(Each.At.Where).second)
+    if (!Each.Repeats.isOfCallers() || !Seen.insert(Each.At.Where).second)
       continue;
     if (All.empty() && !Repeated.contains(Each.At.Where))
       Found.ChurnsOfCalls.push_back(Each);
