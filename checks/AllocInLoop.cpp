@@ -91,21 +91,28 @@ static std::string advice(const Churn &C) {
 }
 
 /// Out of every loop that repeats it, or the warning would only move.
-static std::optional<FixRequest> hoisting(const Churn &C,
-                                          ArrayRef<const Churn *> OfItsSite) {
-  const Loop *Outermost = C.Repeats.In;
-  for (const Churn *Other : OfItsSite) {
-    const Loop *In = Other->Repeats.In;
-    if (statementBeside(C.At.Where, In->Where) != C.At.Where ||
-        Other->SizeVaries || Other->Lingers || Other->IsRegistration ||
-        Other->Memory == Allocator::Handle)
-      return std::nullopt;
-    if (In->Depth < Outermost->Depth)
-      Outermost = In;
+static Expected<FixRequest> hoisting(const Site *Owner,
+                                     ArrayRef<const Churn *> Churns) {
+  const Loop *Outermost = Churns.front()->Repeats.In;
+  for (const Churn *C : Churns) {
+    if (C->IsRegistration || C->IsScratch || C->Memory == Allocator::Handle)
+      return createStringError("only a plain allocation is moved");
+    if (C->Lingers)
+      return createStringError("the buffer outlives its iteration");
+    if (C->Repeats.In->Depth < Outermost->Depth)
+      Outermost = C->Repeats.In;
   }
-  return FixRequest{.What = FixRequest::Kind::HoistAllocation,
-                    .Subject = C.At.Where->place(),
-                    .Anchor = Outermost->Where->place()};
+  const Site *Statement = statementBeside(Owner, Outermost->Where);
+  const Churn &C = *Churns.front();
+  bool IsCall = Owner == C.At.Where && ir::isCudaApi(C.At.Name);
+  if (Statement != Owner && (!IsCall || Statement != Owner->Caller))
+    return createStringError("the memory is held too far from the loop");
+  return FixRequest{.What = IsCall ? FixRequest::Kind::HoistAllocation
+                                   : FixRequest::Kind::HoistObject,
+                    .Subject = Owner->place(),
+                    .Anchor = Outermost->Where->place(),
+                    .Via = Statement == Owner ? Place() : Statement->place(),
+                    .Source = Statement->unit().MainFile};
 }
 
 /// The statement that holds the memory: the innermost from which both its
@@ -169,7 +176,7 @@ void checkAllocInLoop(const Facts &Program, const Settings &Config,
       continue;
     warnOfChurn(C, Owner, How, Out)
         .standOn(statementBeside(Where, C.Repeats.In->Where))
-        .requestFix(hoisting(C, Churns));
+        .requestFix(hoisting(Owner, Churns));
   }
   DenseSet<const Site *> Forbidden;
   for (const ForbiddenCall *F : Program.all(&Records::ForbiddenCalls))
@@ -181,7 +188,8 @@ void checkAllocInLoop(const Facts &Program, const Settings &Config,
     const Site *Owner = ownerOf(*C, Work.shapes());
     if (std::optional<Pace> How = Work.paceOfEachCall(*C, Owner))
       warnOfChurn(*C, Owner, *How, Out)
-          .standOn(statementBeside(C->At.Where, Owner));
+          .standOn(statementBeside(C->At.Where, Owner))
+          .requestFix(createStringError("its callers are not in the run"));
   }
 }
 

@@ -82,20 +82,20 @@ public:
       if (!C->Loops.empty())
         Repeated.insert(C->At.Where);
       if (const Site *Origin = C->hostSide().Origin; Origin && C->Async)
-        usesOf(*Origin).MustStayPageable |= mayRace(*C) || reallocates(*C);
+        if (mayRace(*C) || reallocates(*C))
+          Obstacles[writtenAt(*Origin)] =
+              mayRace(*C) ? "the code may rely on a copy of the buffer to block"
+                          : "the buffer is allocated in the loop of its copy";
     }
-    for (const Release *Freed : Program.all(&Records::Releases))
-      if (const Site *Origin = Freed->Memory.Origin)
-        usesOf(*Origin).Releases.insert(
-            {&Freed->At.Where->unit(), Freed->At.Where->Span});
   }
 
-  std::optional<FixRequest> choose(const Copy &C) {
+  Expected<FixRequest> choose(const Copy &C) {
     // The first iteration of a loop has a record of its own, with no loops.
     if (losesOverlap(C) || Repeated.contains(C.At.Where))
       return pinning(C);
     if (!C.After.isAwaitedAtOnce())
-      return std::nullopt;
+      return createStringError("one copy does not repay pinning, and a "
+                               "blocking one would hold up the work behind it");
     return FixRequest{.What = FixRequest::Kind::MakeCopyBlocking,
                       .Subject = C.At.Where->place()};
   }
@@ -103,35 +103,26 @@ public:
 private:
   /// A place, whatever calls lead to it.
   using Written = std::pair<const ir::Module *, ir::SpanId>;
+  static Written writtenAt(const Site &At) { return {&At.unit(), At.Span}; }
 
-  /// Of all the buffers that one place allocates.
-  struct Uses {
-    bool MustStayPageable = false;
-    SetVector<Written> Releases;
-  };
-
-  Uses &usesOf(const Site &Origin) {
-    return Buffers[{&Origin.unit(), Origin.Span}];
-  }
-
-  std::optional<FixRequest> pinning(const Copy &C) {
+  Expected<FixRequest> pinning(const Copy &C) {
     const Buffer &Host = C.hostSide();
-    if (!Host.Origin || ir::familyOf(C.At.Name) == ir::ApiFamily::Driver ||
-        (Host.Memory != Allocator::Malloc &&
-         Host.Memory != Allocator::NewArray) ||
-        usesOf(*Host.Origin).MustStayPageable)
-      return std::nullopt;
-    FixRequest Change{.What = FixRequest::Kind::PinBuffer,
+    if (!Host.Origin || (Host.Memory != Allocator::Malloc &&
+                         Host.Memory != Allocator::NewArray))
+      return createStringError("only a plain malloc or new[] can be replaced");
+    if (ir::familyOf(C.At.Name) == ir::ApiFamily::Driver)
+      return createStringError(
+          "the driver API can pin only once a context is current");
+    if (StringRef Why = Obstacles.lookup(writtenAt(*Host.Origin)); !Why.empty())
+      return createStringError(Why);
+    return FixRequest{.What = FixRequest::Kind::PinBuffer,
                       .Subject = Host.Origin->place(),
                       .Source = Host.Origin->unit().MainFile};
-    for (auto [Unit, Span] : usesOf(*Host.Origin).Releases)
-      if (!is_contained(Change.Releases, Unit->place(Span)))
-        Change.Releases.push_back(Unit->place(Span));
-    return Change;
   }
 
   DenseSet<const Site *> Repeated;
-  DenseMap<Written, Uses> Buffers;
+  /// Why the buffers from a place must stay pageable.
+  DenseMap<Written, StringRef> Obstacles;
 };
 
 } // namespace

@@ -177,8 +177,8 @@ Habits CodeShapes::habitsOf(const Entity &Function, const ir::Loop *Within) {
       Add(habitsOf(Function, I));
     if (Inner && Index < Inner->Body)
       continue;
-    for (const ir::Operand &Target : Instructions.back().Operands)
-      if (Target.Is == OperandKind::Block && Target.Value < End)
+    for (const ir::Operand &Target : Instructions.back().targets())
+      if (Target.Value < End)
         Skipped = std::max<uint32_t>(
             Skipped, Within && Target.Value == Begin ? End : Target.Value);
   }

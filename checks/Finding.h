@@ -46,12 +46,16 @@ struct Pattern {
 /// this into edits, must still prove that they are complete.
 struct FixRequest {
   enum class Kind {
-    /// Subject: the `malloc` or `new[]`. Releases: all that were seen.
+    /// Subject: the `malloc` or `new[]`.
     PinBuffer,
     /// Subject: the async copy.
     MakeCopyBlocking,
     /// Subject: the allocation. Anchor: the outermost loop that repeats it.
+    /// Via: the call in that loop, if the allocation is the callee's.
     HoistAllocation,
+    /// Subject: the construction of an object that owns device memory. Anchor:
+    /// as above.
+    HoistObject,
     /// Subject: the registration. Anchor: the first write of a parallel fill.
     RegisterAfterFill,
     /// Subject: the copy. Replacement: the right kind.
@@ -59,15 +63,20 @@ struct FixRequest {
     /// Subject: the release. Anchor: the allocation. Replacement: the function
     /// or operator that fits it.
     CorrectRelease,
+    /// Subject: the work that goes to the default stream.
+    PassStream,
   };
 
   Kind What;
   Place Subject;
-  std::vector<Place> Releases;
-  Place Anchor;
+  Place Anchor, Via;
   std::string Replacement;
   /// A source file that holds the subject, or includes it.
   std::string Source;
+
+  bool hoists() const {
+    return What == Kind::HoistAllocation || What == Kind::HoistObject;
+  }
 };
 
 struct Finding {
@@ -94,6 +103,9 @@ struct Finding {
   std::vector<std::vector<Place>> Chains;
   Pattern Parameters;
   std::optional<FixRequest> RequestedFix;
+  /// Why it requests none.
+  std::string WhyNoRequest =
+      "the change takes a decision that no edit can make";
 };
 
 /// Which of two findings tells best of a cause that they share. A size that

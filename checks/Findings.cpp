@@ -233,15 +233,20 @@ void Findings::assignBlame() {
     if (!W.Statement || isUnder(W.Statement, Culprit))
       W.Statement = Culprit;
     Vote(ByCall, W.Flagged.Where, W);
-    Vote(ByStatement, W.Statement, W);
+    Vote(ByStatement, W.Owner ? W.Owner : W.Statement, W);
   }
   for (Warning &W : Warnings) {
     std::optional<FixRequest> &Fix = W.Result.RequestedFix;
-    if (Fix &&
-        (!ByStatement[positionOf(W.Statement)] ||
-         (Fix->What != FixRequest::Kind::PinBuffer &&
-          (Good.via(W.Flagged.Where) || !ByCall[positionOf(W.Flagged.Where)]))))
+    if (!Fix)
+      continue;
+    bool ChangesCall =
+        Fix->What != FixRequest::Kind::PinBuffer && !Fix->hoists();
+    if (!ByStatement[positionOf(W.Owner ? W.Owner : W.Statement)] ||
+        (ChangesCall &&
+         (Good.via(W.Flagged.Where) || !ByCall[positionOf(W.Flagged.Where)]))) {
       Fix.reset();
+      W.Result.WhyNoRequest = "no one change suits all callers";
+    }
   }
 }
 

@@ -68,7 +68,10 @@ static void warnOfFamily(const Release &R, bool IsShared, Findings &Out) {
                   : IsShared    ? "this release also serves other memory, so "
                                   "allocate the buffer to suit it"
                                 : "release it with " + Right.str());
-  if (!Right.empty() && !IsShared && !R.Registered && R.Memory.Origin)
+  if (IsShared)
+    W.requestFix(
+        llvm::createStringError("the release also serves other memory"));
+  else if (!Right.empty() && !R.Registered && R.Memory.Origin)
     W.requestFix(FixRequest{.What = FixRequest::Kind::CorrectRelease,
                             .Subject = R.At.Where->place(),
                             .Anchor = R.Memory.Origin->place(),

@@ -26,7 +26,9 @@ void checkStreamDropped(const Facts &Program, const Settings &, Findings &Out) {
         .wrongResult(D->Given != StreamKind::Blocking)
         .lowIf(D->Given == StreamKind::Blocking,
                "the stream that is given waits for the default one")
-        .advise("pass the stream on, to the call's async form if it has one");
+        .advise("pass the stream on, to the call's async form if it has one")
+        .requestFix(FixRequest{.What = FixRequest::Kind::PassStream,
+                               .Subject = D->Statement->place()});
   }
 }
 

@@ -129,8 +129,11 @@ Warning &Warning::copy(const analysis::Copy &Record) {
   return size(Record.Bytes).memory(memoryWord(Record.hostSide()));
 }
 
-Warning &Warning::requestFix(std::optional<FixRequest> Change) {
-  Result.RequestedFix = std::move(Change);
+Warning &Warning::requestFix(llvm::Expected<FixRequest> Change) {
+  if (Change)
+    Result.RequestedFix = std::move(*Change);
+  else
+    Result.WhyNoRequest = toString(Change.takeError());
   if (Result.RequestedFix && Result.RequestedFix->Source.empty() &&
       Flagged.Where)
     Result.RequestedFix->Source = Flagged.Where->unit().MainFile;

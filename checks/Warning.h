@@ -6,6 +6,7 @@
 #include "checks/Finding.h"
 #include "checks/Workload.h"
 #include "llvm/ADT/Twine.h"
+#include "llvm/Support/Error.h"
 
 namespace xfer {
 
@@ -19,7 +20,8 @@ public:
   /// Notes where \p Memory comes from, as "\p Role is allocated here".
   Warning &origin(const analysis::Buffer &Memory, const llvm::Twine &Role);
   Warning &advise(const llvm::Twine &Text);
-  Warning &requestFix(std::optional<FixRequest> Change);
+  /// An error says why no edit would do.
+  Warning &requestFix(llvm::Expected<FixRequest> Change);
 
   // The parameters of the pattern. A large size is of high impact.
   Warning &size(const analysis::Amount &Bytes);

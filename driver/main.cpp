@@ -189,7 +189,7 @@ static Expected<ExitStatus> dumpStage(const Options &Opts, Session &Run) {
   Expected<Selection> Files = Run.project().select(Opts.Paths);
   if (!Files)
     return Files.takeError();
-  std::vector<Unit> Units = Run.load(*Files);
+  ArrayRef<Unit> Units = Run.load(*Files);
   std::vector<const ir::Module *> Modules;
   for (const Unit &Each : Units)
     if (Each.IR)

@@ -1,3 +1,4 @@
+add_subdirectory(proof)
 add_subdirectory(rewrite)
 
 add_library(xfer-fix STATIC Diff.cpp DryRun.cpp Fixes.cpp Output.cpp)

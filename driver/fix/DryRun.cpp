@@ -186,7 +186,7 @@ std::vector<Candidate> DryRunner::choose(const Report &Pending) {
   std::vector<Candidate> Chosen;
   Claims Claimed;
   for (const Warning &Each : Pending.Warnings) {
-    if (!Each.What.RequestedFix || Withdrawn.contains(positionOf(Each)))
+    if (Withdrawn.contains(positionOf(Each)))
       continue;
     auto Skip = [&](StringRef Why) {
       record(Each, FixResult::Kind::Skipped, Why);

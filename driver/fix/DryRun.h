@@ -12,7 +12,7 @@ struct ChangedFile {
   std::string Before, After;
 };
 
-/// The outcome for a warning whose check requested a fix.
+/// The outcome for a warning.
 struct FixResult {
   enum class Kind { Applied, Unsafe, Skipped };
 

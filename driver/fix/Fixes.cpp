@@ -1,5 +1,5 @@
-// Groups the checks' fix requests by source, and takes the answers from the
-// cache, or has a worker parse the source to turn them into fixes.
+// Proves the checks' fix requests and groups them by source. Then it takes the
+// answers from the cache, or has a worker parse the source to make the edits.
 
 #include "driver/fix/Fixes.h"
 #include "driver/fix/rewrite/Reparse.h"
@@ -21,11 +21,16 @@ struct FixEntry {
   std::vector<std::pair<std::string, FixOrRefusal>> Answers;
 };
 
+struct Wish {
+  Warning *Asker;
+  xfer::rewrite::Repair Proved;
+};
+
 /// The warnings that want fixes from one source.
 struct Task {
   Command Job;
   HeaderKeys Precompiled;
-  std::vector<Warning *> Warnings;
+  std::vector<Wish> Wishes;
   /// Runs that filter the findings differently ask for different fixes, so the
   /// entry keeps all answers until the text changes.
   FixEntry Known;
@@ -37,8 +42,8 @@ static std::string keyOf(const Command &Job) {
   return digest(encodeKey(build::FixDigest, identityOf(Job)));
 }
 
-static std::string keyOf(const Warning &Which) {
-  return digest(encode(*Which.What.RequestedFix));
+static std::string keyOf(const Wish &Which) {
+  return digest(encode(Which.Proved));
 }
 
 /// Runs in a worker.
@@ -51,9 +56,8 @@ static FixEntry fixSource(const Task &Source, const Session &Run) {
         Digests[realPath(*Run.fileSystem(), Path)] =
             digest(Contents->getBuffer());
       });
-  auto Requests = map_to_vector(Source.Warnings, [](const Warning *Each) {
-    return &*Each->What.RequestedFix;
-  });
+  auto Requests = map_to_vector(Source.Wishes,
+                                [](const Wish &Each) { return &Each.Proved; });
   auto Parse = [&](StringRef Precompiled = "") {
     return rewrite::reparse(Source.Job, Requests, Observed,
                             {.Precompiled = Precompiled, .LeakAST = true});
@@ -72,10 +76,10 @@ static FixEntry fixSource(const Task &Source, const Session &Run) {
     Results.emplace(Requests.size(),
                     FixOrRefusal{.Refusal = "the file has errors"});
   Done.Read.Own = Recorder.inputs();
-  for (auto [Asker, Answer] : zip(Source.Warnings, *Results)) {
+  for (auto [Asked, Answer] : zip(Source.Wishes, *Results)) {
     for (Edit &Change : Answer.TheFix.Edits)
       Change.Basis = Digests.lookup(Change.Where.File);
-    Done.Answers.emplace_back(keyOf(*Asker), std::move(Answer));
+    Done.Answers.emplace_back(keyOf(Asked), std::move(Answer));
   }
   return Done;
 }
@@ -85,38 +89,60 @@ static void answer(Task &Source, const FixEntry &Entry) {
   StringMap<const FixOrRefusal *> ByRequest;
   for (const auto &[Request, Answer] : Entry.Answers)
     ByRequest[Request] = &Answer;
-  erase_if(Source.Warnings, [&](Warning *Each) {
-    const FixOrRefusal *Answer = ByRequest.lookup(keyOf(*Each));
+  erase_if(Source.Wishes, [&](const Wish &Each) {
+    const FixOrRefusal *Answer = ByRequest.lookup(keyOf(Each));
     if (!Answer)
       return false;
-    Each->WhyNoFix = Answer->Refusal;
+    Each.Asker->WhyNoFix = Answer->Refusal;
     if (!Answer->TheFix.Edits.empty())
-      Each->TheFix = Answer->TheFix;
+      Each.Asker->TheFix = Answer->TheFix;
     return true;
   });
 }
 
-static std::vector<Task> tasksOf(Report &Result, const Session &Run) {
+/// The warnings with a request whose source can be edited.
+static std::vector<Warning *> askersOf(Report &Result) {
   StringSet<> Broken;
   for (const Report::BrokenFile &Each : Result.Broken)
     Broken.insert(Each.File);
-  std::map<std::string, std::vector<Warning *>> BySource;
+  std::vector<Warning *> Askers;
   for (Warning &Each : Result.Warnings) {
-    if (!Each.What.RequestedFix || Each.TheFix || !Each.WhyNoFix.empty())
+    if (Each.TheFix || !Each.WhyNoFix.empty())
       continue;
-    const std::string &File = Each.What.RequestedFix->Source;
-    if (!Result.Commands.contains(File))
+    const std::optional<FixRequest> &Request = Each.What.RequestedFix;
+    if (!Request)
+      Each.WhyNoFix = Each.What.WhyNoRequest;
+    else if (!Result.Commands.contains(Request->Source))
       Each.WhyNoFix = "a facts file has no source to edit";
-    else if (Broken.contains(File))
+    else if (Broken.contains(Request->Source))
       Each.WhyNoFix = "the file has errors";
     else
-      BySource[File].push_back(&Each);
+      Askers.push_back(&Each);
+  }
+  return Askers;
+}
+
+static std::vector<Task> tasksOf(Report &Result, const Session &Run) {
+  proof::Sources Code;
+  for (const Unit &Each : Run.units()) {
+    Code.IsPartial |= !Each.IR || !Each.Errors.empty();
+    if (Each.IR)
+      Code.Modules.push_back(&*Each.IR);
+  }
+  std::vector<Warning *> Askers = askersOf(Result);
+  auto Requests = map_to_vector(
+      Askers, [](const Warning *Each) { return &*Each->What.RequestedFix; });
+  std::map<std::string, std::vector<Wish>> BySource;
+  for (auto [Asker, Request, Proof] :
+       zip(Askers, Requests, proof::prove(Code, Requests))) {
+    Asker->WhyNoFix = Proof.Refusal;
+    if (Proof.Refusal.empty())
+      BySource[Request->Source].push_back({Asker, {*Request, Proof}});
   }
   std::vector<Task> Tasks;
-  for (auto &[File, Warnings] : BySource) {
+  for (auto &[File, Wishes] : BySource) {
     auto [Lang, Reading, Precompiled] = Run.methodFor(File);
-    Tasks.push_back(
-        {Result.Commands.at(File), Precompiled, std::move(Warnings)});
+    Tasks.push_back({Result.Commands.at(File), Precompiled, std::move(Wishes)});
     Tasks.back().Job.Lang = Lang;
     Tasks.back().Job.Reading = Reading;
   }
@@ -133,7 +159,7 @@ void findFixes(Report &Result, Session &Run) {
       answer(Each, *Entry);
       Each.Known = std::move(*Entry);
     }
-  erase_if(Tasks, [](const Task &Each) { return Each.Warnings.empty(); });
+  erase_if(Tasks, [](const Task &Each) { return Each.Wishes.empty(); });
   Result.Stats.ParsedForFixes += Tasks.size();
 
   auto Work = [&](size_t Index) { return fixSource(Tasks[Index], Run); };
@@ -141,8 +167,8 @@ void findFixes(Report &Result, Session &Run) {
     Task &Source = Tasks[Index];
     if (!Reply) {
       std::string Why = toString(Reply.takeError());
-      for (Warning *Each : Source.Warnings)
-        Each->WhyNoFix = Why;
+      for (const Wish &Each : Source.Wishes)
+        Each.Asker->WhyNoFix = Why;
       return;
     }
     answer(Source, *Reply);

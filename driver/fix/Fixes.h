@@ -7,7 +7,7 @@
 
 namespace xfer::driver {
 
-/// Sets `TheFix` or `WhyNoFix` in each warning whose check requests a fix.
+/// Sets `TheFix` or `WhyNoFix` in each warning.
 /// Unless the cache has the answers, that parses their sources again, so call
 /// it only where fixes are wanted. \p Run is the session that made \p Result.
 void findFixes(Report &Result, Session &Run);

@@ -60,7 +60,7 @@ static void dropFragmentErrors(MutableArrayRef<Unit> Units) {
               .Wrappers = Each.Wrappers};
 }
 
-std::vector<Unit> Session::load(const Selection &Files) {
+ArrayRef<Unit> Session::load(const Selection &Files) {
   Clock::time_point Start = Clock::now();
   SmallVector<const Source *> Jobs;
   for (const auto &[File, Job] : Files.Sources)
@@ -86,7 +86,7 @@ std::vector<Unit> Session::load(const Selection &Files) {
   std::ranges::sort(Units, {}, &Unit::File);
   Stats.Loading = Clock::now() - Start;
   Stats.PeakWorkerMemory = peakWorkerMemory();
-  return Units;
+  return Held = std::move(Units);
 }
 
 Report Session::startReport(const Selection &Files,

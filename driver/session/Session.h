@@ -46,8 +46,9 @@ public:
     return Methods.lookup(File);
   }
 
-  /// Ordered by file.
-  std::vector<Unit> load(const Selection &Files);
+  /// Ordered by file. They last until the next call.
+  llvm::ArrayRef<Unit> load(const Selection &Files);
+  llvm::ArrayRef<Unit> units() const { return Held; }
   /// \p Accepted holds the fingerprints of a baseline.
   llvm::Expected<Report> check(const Selection &Files,
                                llvm::ArrayRef<Unit> Units,
@@ -73,6 +74,7 @@ private:
   SourceTexts Texts;
   std::optional<Validator> Judge;
   llvm::StringMap<ParseMethod> Methods;
+  std::vector<Unit> Held;
   RunStatistics Stats;
 };
 

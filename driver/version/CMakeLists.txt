@@ -11,7 +11,7 @@ file(GLOB_RECURSE lowering CONFIGURE_DEPENDS
 file(GLOB_RECURSE analysis CONFIGURE_DEPENDS
   ${checks}/* ${driver}/session/Analysis.cpp)
 file(GLOB fix CONFIGURE_DEPENDS
-  ${checks}/Finding.h ${driver}/fix/Fixes.cpp ${driver}/fix/rewrite/*)
+  ${checks}/Finding.h ${driver}/fix/proof/Proof.h ${driver}/fix/Fixes.cpp ${driver}/fix/rewrite/*)
 add_custom_command(OUTPUT BuildInfo.cpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=BuildInfo.cpp -DVERSION=${PROJECT_VERSION}
     -DCLANG_PROGRAM=${LLVM_TOOLS_BINARY_DIR}/clang

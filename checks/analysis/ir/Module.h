@@ -9,6 +9,7 @@
 #include "checks/analysis/ir/Place.h"
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -139,6 +140,13 @@ struct Instruction {
 
   bool has(Flag Bit) const { return (Flags & Bit) != 0; }
   bool may(Behavior Bit) const { return any(May & Bit); }
+  /// Where the last instruction of a block leads, if all CUDA calls succeed.
+  std::span<const Operand> targets() const {
+    std::span All(Operands);
+    if (Code == Op::Jump)
+      return All.first(1);
+    return Code == Op::Branch ? All.subspan(1) : All.first(0);
+  }
 };
 
 // The operands of some operations. Those that are `none` at the end may be left

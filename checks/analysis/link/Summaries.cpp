@@ -447,9 +447,8 @@ BitVector Summarizer::findLiveBlocks() {
     if (any_of(Blocks[Index].Instructions, NeverReturns))
       continue;
     Live[Index] = Last.Code == ir::Op::Return ||
-                  any_of(Last.Operands, [&](const ir::Operand &To) {
-                    return To.Is == ir::Operand::Kind::Block &&
-                           (size_t(To.Value) <= Index || Live[To.Value]);
+                  any_of(Last.targets(), [&](const ir::Operand &To) {
+                    return size_t(To.Value) <= Index || Live[To.Value];
                   });
   }
   return Live;

@@ -91,9 +91,14 @@ void Builder::jump(Label Target) {
 }
 
 void Builder::branch(Operand Condition, Label IfTrue, Label IfFalse) {
-  if (Condition.isConstant())
-    return jump(Condition.Value ? IfTrue : IfFalse);
-  emit(Op::Branch, {Condition, target(IfTrue), target(IfFalse)});
+  if (!Condition.isConstant())
+    return emit(Op::Branch, {Condition, target(IfTrue), target(IfFalse)});
+  if (!Condition.Value)
+    std::swap(IfTrue, IfFalse);
+  // No failure makes `do { } while (0)` go round again.
+  if (isTerminated() || BlockOfLabel[IfFalse] != Unplaced)
+    return jump(IfTrue);
+  emit(Op::Jump, {target(IfTrue), target(IfFalse)});
 }
 
 // One branch would leave a condition at the target, which the analysis takes

@@ -55,6 +55,7 @@ void ExceptionLowering::tryStatement(const CXXTryStmt &Try, Builder::Code Body,
     llvm::SaveAndRestore Outer(Handling, &Each);
     B.jump(End);
     B.place(Each.Start);
+    B.mark(ir::Mark::Handler);
     if (const VarDecl *Variable = Each.Catch->getExceptionDecl())
       F.Exprs.bind(*Variable, B.unknownPointer());
     F.Stmts.statement(Each.Catch->getHandlerBlock());

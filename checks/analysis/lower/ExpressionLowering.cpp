@@ -515,9 +515,12 @@ ExpressionLowering::conditional(const AbstractConditionalOperator &Choice,
   auto Arm = [&](const Expr *E) {
     return lower(*E, isBuiltInPlace(*E) ? Into : Operand::none());
   };
+  Operand Condition = value(Choice.getCond());
+  // The proof of a fix must see the arm that a failed call would choose.
+  if (Condition.isConstant() && !Choice.getCond()->isEvaluatable(Context))
+    Condition = B.compute(Op::Ne, {Condition, constant(0)});
   return choose(
-      value(Choice.getCond()), Choice,
-      [&] { return Arm(Choice.getTrueExpr()); },
+      Condition, Choice, [&] { return Arm(Choice.getTrueExpr()); },
       [&] { return Arm(Choice.getFalseExpr()); });
 }
 

@@ -74,34 +74,37 @@ bool changesDevice(const Stmt &S) {
   return calleeHas(S, ir::Trait::ChangesDevice);
 }
 
-bool isBlockingDownload(const Syntax &Code, const CallExpr &Call) {
-  const ir::Api *Row = cudaCallee(Call);
-  if (!Row || Row->Does != ir::Effect::Copy || !Row->has(ir::Trait::Blocks))
-    return false;
-  if (std::optional<unsigned> Kind = Row->argumentFor(ir::Role::Way))
-    return Code.constant(*Call.getArg(*Kind)) == int(Direction::DeviceToHost);
-  return Row->Way == Direction::DeviceToHost;
-}
-
 bool endsProgram(const Stmt &S) {
   const FunctionDecl *Callee = calleeOf(S);
   return Callee && Callee->isNoReturn();
 }
 
-bool precedesExit(const Syntax &Code, const Stmt &Call) {
-  Statements Rest = Code.after(Call);
-  return !Rest.empty() && endsProgram(*Rest[0]);
+bool isOwnStatement(const Syntax &Code, Editor &Text, const Expr &Call) {
+  const Stmt &Statement = Code.statementOf(Call);
+  return Text.wrapperOf(Call) && Code.isWholeStatement(Statement) &&
+         Code.blockOf(Statement) && Code.runsOnceIn(Call, Statement);
 }
 
-const Expr *streamOf(const Syntax &Code, const CallExpr &Call) {
-  if (const auto *Launch = dyn_cast<CUDAKernelCallExpr>(&Call))
-    return streamOf(Code, *Launch->getConfig());
-  for (const Expr *Argument : Call.arguments())
-    // A launch may pass its stream as `void *`.
-    if (lower::isStream(Argument->getType()) ||
-        lower::isStream(Argument->IgnoreImpCasts()->getType()))
-      return Code.isNull(*Argument) ? nullptr : Argument;
+/// The first call of CUDA in \p Statement, if that checks its result.
+static const CallExpr *checkedCall(const Syntax &Code, const Stmt &Statement) {
+  for (const CallExpr *Call : allIn<CallExpr>(Statement))
+    if (ir::isCudaApi(libraryCallee(*Call)) &&
+        &Code.statementOf(*Call) == &Statement &&
+        Editor(Code, *Call).wrapperOf(*Call).value_or("") != "" &&
+        Code.runsOnceIn(*Call, Statement))
+      return Call;
   return nullptr;
+}
+
+bool checksError(const Syntax &Code, const Stmt &Statement) {
+  return checkedCall(Code, Statement) != nullptr;
+}
+
+bool endsWithoutGpu(const Syntax &Code, const Stmt &Statement) {
+  const CallExpr *Call = checkedCall(Code, Statement);
+  const ir::Api *Row = Call ? cudaCallee(*Call) : nullptr;
+  return Row && Row->Does != ir::Effect::Mark &&
+         reaches(Statement, endsProgram);
 }
 
 namespace {
@@ -113,6 +116,8 @@ struct ErrorCheck {
   SourceLocation After;
   /// The one function that it fits, if it returns or uses `this`.
   const FunctionDecl *OnlyIn = nullptr;
+  /// It ends the program, and does not merely print or return.
+  bool Ends = false;
   unsigned Uses = 1;
   /// Where it is first used.
   size_t Rank = 0;
@@ -129,11 +134,11 @@ static std::optional<ErrorCheck>
 errorCheckAround(const Syntax &Code, const CallExpr &Call, StringRef Wrapper) {
   const Stmt &Example = Code.statementOf(Call);
   SourceLocation Start = Example.getBeginLoc();
-  if (!Code.isWholeStatement(Example) ||
+  if (!Code.isWholeStatement(Example) || !Code.runsOnceIn(Call, Example) ||
       (Start.isMacroID() &&
        !Code.Context.Idents.get(Wrapper).hasMacroDefinition()))
     return std::nullopt;
-  ErrorCheck Result{Wrapper};
+  ErrorCheck Result{.Name = Wrapper, .Ends = reaches(Example, endsProgram)};
   if (Start.isMacroID())
     Result.After = Code.Sources.getSpellingLoc(Start);
   bool IsBound = anyIn(Example, [&](const Stmt &S) {
@@ -181,7 +186,7 @@ static ErrorChecks errorChecksIn(const Syntax &Code, FileID File) {
 }
 
 std::string checked(const Syntax &Code, Editor &Text, const Twine &Call,
-                    const Stmt &User) {
+                    const Stmt &User, bool MustEnd) {
   // A macro may expand to several statements, and must not throw from a
   // destructor, which may also run after CUDA has shut down.
   if (!Code.blockOf(User) ||
@@ -195,7 +200,8 @@ std::string checked(const Syntax &Code, Editor &Text, const Twine &Call,
   std::ranges::sort(Candidates, {}, &ErrorCheck::Rank);
   llvm::MapVector<StringRef, unsigned> Votes;
   for (const ErrorCheck &Each : Candidates)
-    if (Code.precedes(Each.After, User.getBeginLoc()))
+    if (Code.precedes(Each.After, User.getBeginLoc()) &&
+        (Each.Ends || !MustEnd))
       Votes[Each.Name] += Each.Uses;
   if (Votes.empty())
     return Call.str();

@@ -26,18 +26,20 @@ bool reaches(const clang::Stmt &Root, Predicate Test);
 
 bool queuesWork(const clang::Stmt &S);
 bool changesDevice(const clang::Stmt &S);
-/// Whether \p Call copies from the device to the host, and waits for that.
-bool isBlockingDownload(const Syntax &Code, const clang::CallExpr &Call);
 bool endsProgram(const clang::Stmt &S);
-/// Whether the program ends right after \p Call, as in an error handler.
-bool precedesExit(const Syntax &Code, const clang::Stmt &Call);
-/// The stream that a call or a launch names, unless that is the default one.
-const clang::Expr *streamOf(const Syntax &Code, const clang::CallExpr &Call);
+
+/// Whether a statement of a block runs \p Call, and at most checks its result.
+bool isOwnStatement(const Syntax &Code, Editor &Text, const clang::Expr &Call);
+/// Whether \p Statement is a call of CUDA in an error check.
+bool checksError(const Syntax &Code, const clang::Stmt &Statement);
+/// The same, where the check ends the program and the call needs a GPU.
+bool endsWithoutGpu(const Syntax &Code, const clang::Stmt &Statement);
 
 /// \p Call, in the macro or function that the file checks errors with if it has
-/// one that works in place of \p User.
+/// one that works in place of \p User. With \p MustEnd, one that merely prints
+/// will not do.
 std::string checked(const Syntax &Code, Editor &Text, const llvm::Twine &Call,
-                    const clang::Stmt &User);
+                    const clang::Stmt &User, bool MustEnd = false);
 
 } // namespace xfer::rewrite
 

@@ -8,25 +8,7 @@ using namespace clang;
 
 namespace xfer::rewrite {
 
-/// Refuses if the call uses a pointer parameter that callers in other files may
-/// pass: the analysis may not have seen them.
-static Error checkCallers(const RewriteJob &Job) {
-  const FunctionDecl &Function = *Job.Code.functionOf(Job.Subject);
-  bool UsesParameter = anyIn(Job.Subject, [](const Stmt &S) {
-    const auto *Parameter = dyn_cast_if_present<ParmVarDecl>(named(S));
-    return Parameter && Parameter->getType()->isPointerType();
-  });
-  if (UsesParameter && any_of(Function.redecls(), [&](const FunctionDecl *D) {
-        return !Job.Code.Sources.isInMainFile(D->getLocation());
-      }))
-    return refuse("a header offers " + quoted(Function) +
-                  " to callers that may pass other memory");
-  return Error::success();
-}
-
 Expected<driver::Fix> correctCopyKind(const RewriteJob &Job) {
-  if (Error Doubt = checkCallers(Job))
-    return Doubt;
   for (const Expr *Argument : cast<CallExpr>(Job.Subject).arguments()) {
     const auto *Kind = dyn_cast_if_present<EnumConstantDecl>(
         named(*Argument->IgnoreParenImpCasts()));
@@ -84,7 +66,8 @@ static Expected<std::string> releaseOf(const RewriteJob &Job,
   // The driver API declares most names with a version.
   if (Job.Code.lookup(Right, Job.Subject).empty() &&
       Job.Code.lookup((Right + "_v2").str(), Job.Subject).empty())
-    return refuse("'" + Right + "' is not declared there");
+    return refuse("'" + Right +
+                  "' is not declared there, or means something else");
 
   std::string Argument = Job.Text.text(Pointer);
   bool WantsInteger = Right == "cuMemFree";
@@ -96,9 +79,7 @@ static Expected<std::string> releaseOf(const RewriteJob &Job,
 }
 
 Expected<driver::Fix> correctRelease(const RewriteJob &Job) {
-  auto [Request, Code, Release, Text] = Job;
-  if (Error Doubt = checkCallers(Job))
-    return Doubt;
+  auto [Request, Known, Code, Release, Text] = Job;
   const Expr *Pointer = releasedPointer(Release);
   if (!Pointer)
     return refuse("the release does more than give memory back");

@@ -25,7 +25,7 @@ static WrittenFile readWords(const Syntax &Code, FileID File) {
   std::vector<Word> &Words = Result.Words;
   Lexer Raw(Code.Sources.getLocForStartOfFile(File), Code.Context.getLangOpts(),
             Text.begin(), Text.begin(), Text.end());
-  bool InDirective = false;
+  bool InDirective = false, HasStep = false;
   unsigned Conditions = 0;
   Token Next;
   for (Raw.LexFromRawLexer(Next); Next.isNot(tok::eof);
@@ -36,6 +36,12 @@ static WrittenFile readWords(const Syntax &Code, FileID File) {
       InDirective = Next.is(tok::hash);
     else if (InDirective && Words.back().Text == "#")
       Conditions += Spelling.starts_with("if") - (Spelling == "endif");
+    if (Next.isAtStartOfLine() && !Words.empty() && Words.back().Text == "{" &&
+        !HasStep)
+      if (StringRef Blank =
+              Text.slice(Text.find_last_not_of(Blanks, Offset) + 1, Offset);
+          (HasStep = !Blank.empty()))
+        Result.Step = Blank;
     Words.push_back({Spelling, Offset, InDirective, Conditions});
     if (Next.is(tok::raw_identifier) && !InDirective)
       Result.Occurrences[Spelling].push_back(Words.back());
@@ -139,18 +145,18 @@ std::optional<StringRef> Editor::wrapperOf(const Expr &Call) {
   return std::nullopt;
 }
 
-ArrayRef<Word> Editor::pragmasBefore(const Stmt &Statement) {
+bool Editor::mayHavePragma(const Stmt &Statement) {
   ArrayRef<Word> Earlier = words({0, statement(Statement).Begin});
   // `_Pragma`, or a macro that holds one, is not the end of a statement.
   auto Start = find_if(reverse(Earlier), [](const Word &Each) {
     return !Each.InDirective && is_contained({";", "{", "}"}, Each.Text);
   });
   ArrayRef<Word> Between(Start.base(), Earlier.end());
-  bool IsPragma = any_of(Between, [](const Word &Each) {
+  return any_of(Between, [&](const Word &Each) {
     return Each.Text.contains_insensitive("pragma") ||
-           Each.Text.contains("OMP");
+           (!Each.InDirective &&
+            Code.Context.Idents.get(Each.Text).hadMacroDefinition());
   });
-  return IsPragma ? Between : ArrayRef<Word>();
 }
 
 bool Editor::hasConditionalCode(Extent Part) const {
@@ -251,6 +257,69 @@ std::string Editor::cut(const Stmt &Statement) {
     Part = statement(Statement);
   removeLines(Part);
   return lines(Part);
+}
+
+std::string Editor::cutDeclarator(const DeclStmt &Declaration,
+                                  const VarDecl &Variable) {
+  Extent Whole = statement(Declaration), Name = extent(Variable.getLocation());
+  // The stars in front of a name belong to it.
+  auto StartOf = [&](const Decl *D) {
+    unsigned Start = extent(D->getLocation()).Begin;
+    for (const Word &Each : reverse(words({Whole.Begin, Start})))
+      if (Each.Text == "*")
+        Start = Each.Offset;
+      else if (!Each.Text.contains("restrict") && Each.Text != "const")
+        break;
+    return Start;
+  };
+  auto EndOf = [&](const Decl *D) {
+    return extent(
+               Code.Sources.getExpansionRange(D->getSourceRange()).getAsRange())
+        .End;
+  };
+  const auto *Own = find(Declaration.decls(), &Variable);
+  std::string Type = text({Whole.Begin, StartOf(*Declaration.decl_begin())});
+  std::string Gap = StringRef(Type).rtrim() == Type ? " " : "";
+  if (Declaration.isSingleDecl())
+    remove(Declaration);
+  else if (Own == Declaration.decl_begin())
+    replace({StartOf(*Own), StartOf(Own[1])}, Gap);
+  else
+    replace({EndOf(Own[-1]), EndOf(*Own)}, "");
+  return Type + (Own == Declaration.decl_begin() ? "" : Gap) +
+         text({StartOf(*Own), Name.End});
+}
+
+std::string Editor::nested(StringRef Lines) const {
+  std::string Break = "\n" + Lexed.Step.str();
+  return Break + join(split(Lines, '\n'), Break);
+}
+
+std::string Editor::guarded(const Twine &Condition, StringRef Lines) const {
+  return ("if (" + Condition + ")" + nested(Lines)).str();
+}
+
+void Editor::replaceWithLines(const Stmt &Statement, StringRef Lines) {
+  Extent Old = statement(Statement);
+  bool NeedsBraces = !Code.blockOf(Statement) && Lines.contains('\n');
+  bool SharesLine =
+      lineStart(Old.Begin) + indentAt(Old.Begin).size() != Old.Begin ||
+      !Text.slice(withComment(Old).End, lineEnd(Old.End)).trim().empty();
+  std::string New = NeedsBraces ? "{" + nested(Lines) + "\n}" : Lines.str();
+  // A comment, a directive or a literal may depend on where its line ends.
+  if ((NeedsBraces || SharesLine) &&
+      Lines.find_first_of("/#\"") == StringRef::npos)
+    New = join(map_range(llvm::split(New, '\n'),
+                         [](StringRef Line) { return Line.trim(); }),
+               " ");
+  replace(Old, indented(New, Old.Begin));
+}
+
+void Editor::insertAtStart(const Stmt &Block, StringRef Lines) {
+  if (Statements Inside = childrenOf(Block); !Inside.empty())
+    return insertBefore(*Inside.front(), Lines);
+  unsigned Start = extent(Block).Begin + 1;
+  replace({Start, Start}, indented(nested(Lines) + "\n", Start));
 }
 
 void Editor::insertBefore(const Stmt &Statement, StringRef Lines) {

@@ -31,6 +31,8 @@ struct WrittenFile {
   /// The identifiers outside directives, by their text.
   llvm::StringMap<std::vector<Word>> Occurrences;
   llvm::StringRef LineEnd;
+  /// One level of indentation.
+  llvm::StringRef Step = "  ";
 };
 
 /// Asking for text that the file does not spell out makes `finish` fail, so
@@ -60,8 +62,8 @@ public:
   /// The `NAME` of a statement that reads `NAME(Call);`, the empty string for
   /// `Call;`, and none if \p Call is used in any other way.
   std::optional<llvm::StringRef> wrapperOf(const clang::Expr &Call);
-  /// The pragmas that govern \p Statement, word by word.
-  llvm::ArrayRef<Word> pragmasBefore(const clang::Stmt &Statement);
+  /// Whether a pragma, or a macro that may hold one, precedes \p Statement.
+  bool mayHavePragma(const clang::Stmt &Statement);
   /// Whether \p Part has code that another configuration may or may not build.
   bool hasConditionalCode(Extent Part) const;
   /// Whether \p Part spells the name of \p D in code that was not parsed.
@@ -76,7 +78,16 @@ public:
   }
   /// Removes a statement with the comment on its last line, and returns both.
   std::string cut(const clang::Stmt &Statement);
-  /// Each of \p Lines is indented like \p Statement.
+  /// Removes one variable from \p Declaration, and returns its type and name.
+  std::string cutDeclarator(const clang::DeclStmt &Declaration,
+                            const clang::VarDecl &Variable);
+  /// An `if` statement, indented as this file does it.
+  std::string guarded(const llvm::Twine &Condition,
+                      llvm::StringRef Lines) const;
+  /// Each of \p Lines is indented like \p Statement. They get braces where they
+  /// need them.
+  void replaceWithLines(const clang::Stmt &Statement, llvm::StringRef Lines);
+  void insertAtStart(const clang::Stmt &Block, llvm::StringRef Lines);
   void insertBefore(const clang::Stmt &Statement, llvm::StringRef Lines);
   void insertAfter(const clang::Stmt &Statement, llvm::StringRef Lines);
 
@@ -90,6 +101,7 @@ private:
   llvm::StringRef indentAt(unsigned Offset) const;
   std::string newLineAt(unsigned Offset) const;
   std::string lines(Extent Part) const;
+  std::string nested(llvm::StringRef Lines) const;
   std::string indented(llvm::StringRef Lines, unsigned Like) const;
   Extent withComment(Extent Part) const;
   void removeLines(Extent Part);

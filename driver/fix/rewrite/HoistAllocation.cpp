@@ -1,9 +1,9 @@
-// Moves an allocation in front of its loop, and its release behind the loop and
-// onto every other way out.
+// Moves a release behind its loop, and onto every other way out. The allocation
+// goes in front of the loop if that is sure to run it. Otherwise it stays where
+// it is and runs only once, so that it passes no guard.
 
 #include "driver/fix/rewrite/Calls.h"
-#include "driver/fix/rewrite/Rewrites.h"
-#include "clang/AST/StmtCXX.h"
+#include "driver/fix/rewrite/Loops.h"
 
 using namespace clang;
 
@@ -12,89 +12,84 @@ namespace {
 
 class Hoister : RewriteJob {
 public:
-  Hoister(const RewriteJob &Job, const Stmt &Loop, const VarDecl &Buffer)
-      : RewriteJob(Job), Loop(Loop), Buffer(Buffer),
-        Allocation(Code.statementOf(Subject)), Body(*Code.blockOf(Allocation)) {
-  }
+  /// \p Via is the call in the loop that leads to the allocation, or null.
+  Hoister(const RewriteJob &Job, const Stmt &Loop, const CallExpr *Via,
+          ArrayRef<const VarDecl *> Outputs)
+      : RewriteJob(Job), Loop(Loop), Via(Via), Outputs(Outputs),
+        Buffer(*Outputs[0]), Allocation(Code.statementOf(Subject)),
+        Body(*Code.blockOf(Allocation)) {}
 
   Expected<driver::Fix> run();
 
 private:
-  Error checkLoop();
   Error findReleases();
   Error checkUses();
-  Error takeAlong(const Stmt &Moved);
-  Error takeDeclaration(const VarDecl &Variable);
-  Error checkScope(const VarDecl &Variable);
-  Error checkInvariant(const ValueDecl &D);
+  Error checkJumps();
+  Error rewriteReleases();
   Error releaseOnExits();
-  Error rewriteEarlyRelease(const CallExpr &Early);
-
-  const DeclStmt *declarationOf(const ValueDecl &D) const;
-  bool startsWithAllocation(const VarDecl &Variable) const;
-  bool leavesLoop(const Stmt &S) const;
-  bool finishesWork(const CallExpr &Call) const;
-  bool isIdleAt(const Stmt &Statement) const;
-  std::string waitInPlaceOf(const CallExpr &Release);
+  Error moveDeclarations();
+  Error passBuffer();
+  Error leaveWait(const CallExpr &Call);
+  bool isHeldAt(const Stmt &S) const;
+  bool isReleasedFor(const Stmt &Jump) const;
+  bool leavesFunction(const Stmt &S) const;
+  std::string releaseAt(const Stmt &Statement);
+  std::string null() const;
 
   const Stmt &Loop;
+  const CallExpr *Via;
+  /// What the allocation sets: the buffer, and any pitch.
+  ArrayRef<const VarDecl *> Outputs;
   const VarDecl &Buffer;
   const Stmt &Allocation;
   const CompoundStmt &Body;
-  /// The release at the end of an iteration, and the releases in branches.
+  /// The release at the end of the body, and the releases in branches.
   const CallExpr *Release = nullptr;
   SmallVector<const CallExpr *> EarlyReleases;
-  /// The declarations that are hoisted with the allocation.
-  llvm::DenseSet<const Stmt *> Declarations;
+  bool IsLazy = true;
+  /// The statements to put in front of the loop.
+  SmallVector<std::string> Hoisted;
 };
 
 } // namespace
 
-static bool isRelease(const Stmt &S) {
-  const ir::Api *Row = cudaCallee(S);
-  return Row && Row->Does == ir::Effect::Release &&
-         Row->has(ir::Trait::Blocks) && !Row->has(ir::Trait::CudaArray);
+std::string Hoister::null() const {
+  return Buffer.getType()->isPointerType() ? Code.nullPointer().str() : "0";
 }
 
-const DeclStmt *Hoister::declarationOf(const ValueDecl &D) const {
-  for (const DeclStmt *Each : allIn<DeclStmt>(Loop))
-    if (llvm::is_contained(Each->decls(), &D))
-      return Each;
-  return nullptr;
+/// Whether \p S goes elsewhere than to the statement after the loop.
+bool Hoister::leavesFunction(const Stmt &S) const {
+  return isa<ReturnStmt, GotoStmt, IndirectGotoStmt, CXXThrowExpr>(
+             isa<Expr>(S) ? cast<Expr>(S).IgnoreImplicit() : &S) &&
+         llvm::is_contained({Code.functionOf(Loop), Code.functionOf(Subject)},
+                            Code.functionOf(S));
 }
 
-Error Hoister::checkLoop() {
-  for (const Stmt *Block = &Body;;) {
-    const Stmt *Inner = Code.parent(*Block);
-    if (!Inner || loopBody(*Inner) != Block)
-      return refuse("the allocation is conditional");
-    if (!Text.pragmasBefore(*Inner).empty())
-      return refuse("a pragma governs the loop");
-    if (Inner == &Loop)
-      break;
-    Block = Code.blockOf(*Inner) ? Code.blockOf(*Inner) : Inner;
-  }
-  if (!Code.blockOf(Loop) || Loop.getBeginLoc().isMacroID())
-    return refuse("the loop is not a statement of a block");
-  if (Text.hasConditionalCode(Text.statement(Loop)))
-    return refuse("the loop has code that is compiled conditionally");
-  if (anyIn(Loop, llvm::IsaPred<LabelStmt>))
-    return refuse("the loop has a label");
-  if (reaches(Loop, [&](const Stmt &S) {
-        return changesDevice(S) && !precedesExit(Code, S);
-      }))
-    return refuse("the loop changes the device");
-  return Error::success();
+bool Hoister::isHeldAt(const Stmt &S) const {
+  return Code.isWithin(S, Body) &&
+         Code.precedes(Allocation.getBeginLoc(), S.getBeginLoc()) &&
+         !Code.precedes(Code.statementOf(*Release).getEndLoc(),
+                        S.getBeginLoc());
+}
+
+bool Hoister::isReleasedFor(const Stmt &Jump) const {
+  return any_of(EarlyReleases, [&](const CallExpr *Early) {
+    return any_of(Code.after(Code.statementOf(*Early)), [&](const Stmt *Later) {
+      return Code.isWithin(Jump, *Later);
+    });
+  });
 }
 
 Error Hoister::findReleases() {
-  for (const CallExpr *Call : allIn<CallExpr>(Loop)) {
-    if (!isRelease(*Call) || holderOf(*Call->getArg(0)) != &Buffer)
+  for (const CallExpr *Call : allIn<CallExpr>(Body)) {
+    const ir::Api *Row = cudaCallee(*Call);
+    if (!Row || Row->Does != ir::Effect::Release ||
+        holderOf(*Call->getArg(0)) != &Buffer)
       continue;
     const Stmt &Statement = Code.statementOf(*Call);
-    if (!Text.wrapperOf(*Call) || !Code.isWholeStatement(Statement) ||
-        !Code.blockOf(Statement) ||
-        !isa<DeclRefExpr>(Call->getArg(0)->IgnoreParenCasts()))
+    if (!isOwnStatement(Code, Text, *Call) || !Row->has(ir::Trait::Blocks) ||
+        Row->has(ir::Trait::CudaArray) ||
+        Code.functionOf(*Call) != Code.functionOf(Subject))
       return refuse("a release is not a statement of its own");
     if (Code.blockOf(Statement) != &Body)
       EarlyReleases.push_back(Call);
@@ -102,325 +97,242 @@ Error Hoister::findReleases() {
       Release = Call;
   }
   if (!Release || !Code.precedes(Subject.getBeginLoc(), Release->getBeginLoc()))
-    return refuse("the body of the loop does not itself release " +
-                  quoted(Buffer));
+    return refuse("the block that allocates " + quoted(Buffer) +
+                  " does not itself release it");
   return Error::success();
 }
 
 Error Hoister::checkUses() {
-  for (const Expr *Use : Code.uses(Buffer)) {
-    if (Code.isWithin(*Use, Allocation) ||
-        Code.isWithin(*Use, Code.statementOf(*Release)))
-      continue;
-    if (!Code.isWithin(*Use, Body) ||
-        Code.precedes(Use->getBeginLoc(), Allocation.getBeginLoc()) ||
-        Code.precedes(Release->getBeginLoc(), Use->getBeginLoc()))
-      return refuse(quoted(Buffer) + " is also used where it is not allocated");
-    // A launch takes the addresses of its arguments, and only reads them.
-    const auto *Address = dyn_cast_if_present<UnaryOperator>(Code.parent(*Use));
-    bool IsKernelArgument =
-        Address && Address->getOpcode() == UO_AddrOf &&
-        isa_and_present<InitListExpr>(Code.parent(Code.withCasts(*Address)));
-    if (!Code.isRead(*Use) && !IsKernelArgument &&
-        !isa_and_present<LambdaExpr>(Code.parent(*Use)))
-      return refuse("the loop may change " + quoted(Buffer));
-  }
+  for (const VarDecl *Variable : Outputs)
+    for (const Expr *Use : Code.uses(*Variable)) {
+      if (Code.isWithin(*Use, Allocation))
+        continue;
+      if (!isHeldAt(*Use))
+        return refuse(quoted(*Variable) +
+                      " is also used where it is not allocated");
+      // A launch takes the addresses of its arguments, and only reads them.
+      const auto *Address =
+          dyn_cast_if_present<UnaryOperator>(Code.parent(*Use));
+      bool IsKernelArgument =
+          Address && Address->getOpcode() == UO_AddrOf &&
+          isa_and_present<InitListExpr>(Code.parent(Code.withCasts(*Address)));
+      if (!Code.isRead(*Use) && !IsKernelArgument &&
+          !isa_and_present<LambdaExpr>(Code.parent(*Use)))
+        return refuse("the loop may change " + quoted(*Variable));
+    }
   return Error::success();
 }
 
-Error Hoister::checkInvariant(const ValueDecl &D) {
-  auto MayChange = [&](const Stmt &S) {
-    if (named(S) != &D)
-      return !isLocal(D) && !D.getType().isConstQualified() &&
-             callsUnknownCode(S);
-    return !Code.isRead(cast<Expr>(S));
-  };
-  // Through a pointer or a reference to it, the loop could change it unseen.
-  auto IsAliased = [&](const Expr *Use) {
-    const auto *Outer = dyn_cast_if_present<Expr>(Code.parent(*Use));
-    if (Outer && addressed(*Outer))
-      return !isa_and_present<CallExpr>(Code.parent(Code.withCasts(*Outer)));
-    return !Code.isRead(*Use) &&
-           (Code.initialisedBy(*Use) || isa_and_present<LambdaExpr>(Outer));
-  };
-  if (reaches(Loop, MayChange) || any_of(Code.uses(D), IsAliased))
-    return refuse("the loop may change " + quoted(D));
+/// A path that goes on without the release may have kept the buffer. One that
+/// leaves the loop's function keeps it as before.
+Error Hoister::checkJumps() {
+  Statements Jumps = jumpsOutOf(Code, Body);
+  if (Via)
+    append_range(Jumps, make_filter_range(allIn(Body), [&](const Stmt *S) {
+                   return leavesFunction(*S) &&
+                          !checksError(Code, Code.statementOf(*S));
+                 }));
+  for (const Stmt *Jump : Jumps)
+    if (isHeldAt(*Jump) && !isReleasedFor(*Jump))
+      return refuse("a jump skips the release, so " + quoted(Buffer) +
+                    " may be kept");
+  for (const Stmt *Call : {&Allocation, &Code.statementOf(*Release)})
+    if (Text.mayHavePragma(*Call) || !jumpsOutOf(Code, *Call).empty())
+      return refuse("the statement is tied to the loop");
+  if (anyIn(Via ? *Code.functionOf(Subject)->getBody() : Loop,
+            llvm::IsaPred<CXXTryStmt, LabelStmt>))
+    return refuse("a handler or a label may skip the release");
   return Error::success();
-}
-
-/// Whether whatever \p Variable held is overwritten in each iteration.
-bool Hoister::startsWithAllocation(const VarDecl &Variable) const {
-  ArrayRef<const Expr *> Uses = Code.uses(Variable);
-  const auto *Address =
-      Uses.empty() ? nullptr : dyn_cast<UnaryOperator>(Code.parent(*Uses[0]));
-  const Stmt *Call = Address ? Code.parent(Code.withCasts(*Address)) : nullptr;
-  const ir::Api *Row = Call ? ir::findApi(libraryCallee(*Call)) : nullptr;
-  return Row && Row->Does == ir::Effect::Allocate &&
-         Code.blockOf(Code.statementOf(*Call)) == &Body;
-}
-
-/// A wider scope must not hide another name, nor be jumped into.
-Error Hoister::checkScope(const VarDecl &Variable) {
-  auto IsNamesake = [&](const Decl *Other) {
-    const auto *Named = dyn_cast_if_present<NamedDecl>(Other);
-    return Named && Named != &Variable &&
-           Named->getDeclName() == Variable.getDeclName();
-  };
-  const CompoundStmt &Block = *Code.blockOf(Loop);
-  // The block shares its scope with parameters, and with the head of a loop.
-  Statements Peers = childrenOf(Block);
-  if (const Stmt *Owner = Code.parent(Block))
-    append_range(Peers, childrenOf(*Owner));
-  append_range(Peers, allIn<DeclStmt>(Loop));
-  bool Clashes = any_of(Code.functionOf(Loop)->parameters(), IsNamesake) ||
-                 any_of(Peers, [&](const Stmt *S) {
-                   return isa<DeclStmt>(S) &&
-                          any_of(cast<DeclStmt>(S)->decls(), IsNamesake);
-                 });
-  if (Clashes || anyIn(Block, [&](const Stmt &S) {
-        const ValueDecl *D = named(S);
-        return IsNamesake(D) &&
-               (!isLocal(*D) ||
-                Code.precedes(D->getLocation(), Block.getBeginLoc()));
-      }))
-    return refuse("outside the loop, " + quoted(Variable) +
-                  " names something else");
-  if (Variable.hasInit() && any_of(Code.after(Loop), [](const Stmt *S) {
-        return isa<SwitchCase>(S) || anyIn(*S, llvm::IsaPred<LabelStmt>);
-      }))
-    return refuse("a jump would pass the declaration of " + quoted(Variable));
-  return Error::success();
-}
-
-Error Hoister::takeDeclaration(const VarDecl &Variable) {
-  const DeclStmt &Declaration = *declarationOf(Variable);
-  if (Code.blockOf(Declaration) != &Body ||
-      Declaration.getBeginLoc().isMacroID())
-    return refuse("the allocation depends on " + quoted(Variable) +
-                  ", which belongs to the loop");
-  if (!Declarations.insert(&Declaration).second)
-    return Error::success();
-  for (const Decl *Each : Declaration.decls()) {
-    const auto *Sibling = dyn_cast<VarDecl>(Each);
-    if (!Sibling || !Sibling->getType()->isScalarType())
-      return refuse("the declaration of " + quoted(Variable) + " cannot move");
-    if (Error Doubt = checkScope(*Sibling))
-      return Doubt;
-    if (Sibling->hasInit() && !startsWithAllocation(*Sibling))
-      if (Error Doubt = checkInvariant(*Sibling))
-        return Doubt;
-  }
-  return takeAlong(Declaration);
-}
-
-/// Proves that \p Moved means the same outside the loop, given the declarations
-/// that this adds.
-Error Hoister::takeAlong(const Stmt &Moved) {
-  for (const DeclStmt *Each : allIn<DeclStmt>(Loop))
-    for (const Decl *D : Each->decls())
-      if (const auto *Type = dyn_cast<NamedDecl>(D);
-          Type && !isa<VarDecl>(Type))
-        return refuse("the loop declares " + quoted(*Type));
-
-  for (const Expr *E : allIn<Expr>(Moved)) {
-    // A macro around the call moves with it, so only the operands are checked.
-    bool IsOperand =
-        isa<DeclStmt>(Moved) || (E != &Subject && Code.isWithin(*E, Subject));
-    const ValueDecl *D = named(*E);
-    const auto *Unary = dyn_cast<UnaryOperator>(E);
-    const auto *Call = dyn_cast<CXXMemberCallExpr>(E);
-    bool Loads =
-        isa<ArraySubscriptExpr>(E) ||
-        (Unary && Unary->getOpcode() == UO_Deref) ||
-        (isa<MemberExpr>(E) && cast<MemberExpr>(E)->isArrow() &&
-         !isa<CXXThisExpr>(cast<MemberExpr>(E)->getBase()->IgnoreImpCasts()));
-    bool IsSize = Call && StringRef(libraryCallee(*Call)).ends_with("::size");
-    if (IsOperand && !Code.constant(*E) && !Code.isUnevaluated(*E) &&
-        (Loads || (isa<CallExpr>(E) && !IsSize) ||
-         E->HasSideEffects(Code.Context, /*IncludePossibleEffects=*/false)))
-      return refuse("the size is not known to be the same before the loop");
-
-    if (!isa_and_present<VarDecl, FieldDecl>(D))
-      continue;
-    const DeclStmt *Declaration = declarationOf(*D);
-    if (Declaration && Code.isWithin(*Declaration, Moved))
-      continue;
-    if (Declaration)
-      if (Error Doubt = takeDeclaration(*cast<VarDecl>(D)))
-        return Doubt;
-    if (IsOperand && D != &Buffer && !Code.isUnevaluated(*E))
-      if (Error Doubt = checkInvariant(*D))
-        return Doubt;
-  }
-  return Error::success();
-}
-
-/// Whether \p Call waits for all the work that the loop queues.
-bool Hoister::finishesWork(const CallExpr &Call) const {
-  const ir::Api *Row = cudaCallee(Call);
-  bool Waits = Row && Row->Does == ir::Effect::Wait &&
-               !Row->argumentFor(ir::Role::Event);
-  if ((Waits && !Row->has(ir::Trait::TakesStream)) || isRelease(Call))
-    return true;
-  if (!Waits && !isBlockingDownload(Code, Call))
-    return false;
-  const Expr *Awaited = streamOf(Code, Call);
-  return !reaches(Loop, [&](const Stmt &S) {
-    if (!queuesWork(S))
-      return callsUnknownCode(S);
-    // A library takes its stream from a handle.
-    if (!isa<CUDAKernelCallExpr>(S) && !ir::isCudaApi(libraryCallee(S)))
-      return true;
-    const Expr *Stream = streamOf(Code, cast<CallExpr>(S));
-    return Stream && Awaited ? !Expr::isSameComparisonOperand(Stream, Awaited)
-                             : Stream != Awaited;
-  });
 }
 
 /// A release waits for the device, and the code may rely on that.
-bool Hoister::isIdleAt(const Stmt &Statement) const {
-  auto MayQueue = [](const Stmt &S) {
-    return queuesWork(S) || callsUnknownCode(S);
-  };
-  Statements Block = childrenOf(*Code.blockOf(Statement));
-  for (const Stmt *Earlier :
-       reverse(llvm::make_range(Block.begin(), find(Block, &Statement)))) {
-    if (reaches(*Earlier, MayQueue))
-      return false;
-    if (any_of(allIn<CallExpr>(*Earlier), [&](const CallExpr *Call) {
-          return &Code.statementOf(*Call) == Earlier && finishesWork(*Call);
-        }))
-      return true;
-  }
-  return !reaches(Loop, MayQueue);
-}
-
-std::string Hoister::waitInPlaceOf(const CallExpr &Call) {
-  const Stmt &Statement = Code.statementOf(Call);
-  Extent Whole = Text.statement(Statement), Inner = Text.extent(Call);
-  return Text.text({Whole.Begin, Inner.Begin}) +
-         (ir::familyOf(libraryCallee(Call)) == ir::ApiFamily::Runtime
-              ? "cudaDeviceSynchronize()"
-              : "cuCtxSynchronize()") +
-         Text.text({Inner.End, Whole.End});
-}
-
-/// Whether \p S goes elsewhere than to the statement after the loop.
-bool Hoister::leavesLoop(const Stmt &S) const {
-  return isa<ReturnStmt, GotoStmt, IndirectGotoStmt, CXXThrowExpr>(
-             isa<Expr>(S) ? cast<Expr>(S).IgnoreImplicit() : &S) &&
-         Code.functionOf(S) == Code.functionOf(Loop);
-}
-
-Error Hoister::rewriteEarlyRelease(const CallExpr &Early) {
-  const Stmt &Statement = Code.statementOf(Early);
-  Statements Rest = Code.after(Statement);
-  auto Jumps = [&](const Stmt *S) {
-    return anyIn(*S, [&](const Stmt &Part) {
-      return isa<BreakStmt, ContinueStmt>(Part) &&
-             !Code.isWithin(*Code.targetOf(Part), *S);
-    });
-  };
-  if (!Rest.empty() &&
-      (endsProgram(*Rest.back()) || leavesLoop(*Rest.back())) &&
-      none_of(Rest, Jumps))
+Error Hoister::leaveWait(const CallExpr &Call) {
+  if (llvm::none_of(Known.Waits,
+                    [&](const Place &Each) { return Code.isAt(Call, Each); })) {
+    Text.remove(Code.statementOf(Call));
     return Error::success();
-  if (Rest.size() != 1 || !isa<BreakStmt, ContinueStmt>(Rest[0]) ||
-      Code.targetOf(*Rest[0]) != Code.parent(Body))
-    return refuse("a branch releases " + quoted(Buffer) + " and goes on");
-  if (isIdleAt(Statement))
-    Text.remove(Statement);
-  else
-    Text.replace(Text.statement(Statement), waitInPlaceOf(Early));
+  }
+  StringRef Wait = ir::familyOf(libraryCallee(Call)) == ir::ApiFamily::Runtime
+                       ? "cudaDeviceSynchronize"
+                       : "cuCtxSynchronize";
+  if (Code.lookup(Wait, Call).empty())
+    return refuse("'" + Wait + "' is not declared there");
+  Text.replace(Text.extent(Call), Wait + "()");
   return Error::success();
 }
 
-Error Hoister::releaseOnExits() {
+Error Hoister::rewriteReleases() {
+  for (const CallExpr *Early : EarlyReleases) {
+    Statements Rest = Code.after(Code.statementOf(*Early));
+    bool Jumps = any_of(
+        Rest, [&](const Stmt *S) { return !jumpsOutOf(Code, *S).empty(); });
+    bool Leaves = !Rest.empty() && !Jumps && leavesFunction(*Rest.back());
+    if ((Leaves && !Via) ||
+        (!Rest.empty() && !Jumps && endsProgram(*Rest.back())))
+      continue;
+    if (!Leaves &&
+        (Rest.size() != 1 || !isa<BreakStmt, ContinueStmt>(Rest[0]) ||
+         Code.isWithin(*Code.targetOf(*Rest[0]), Body)))
+      return refuse("a branch releases " + quoted(Buffer) + " and goes on");
+    if (Error Doubt = leaveWait(*Early))
+      return Doubt;
+  }
+  return leaveWait(*Release);
+}
+
+/// The release, for a place next to \p Statement.
+std::string Hoister::releaseAt(const Stmt &Statement) {
   const Stmt &Final = Code.statementOf(*Release);
   std::string Line = Text.copy(Final);
+  if (Via || dependsOnLoop(Code, Loop, Final, Outputs)) {
+    std::string Call = Text.text(*Release);
+    Line = (ir::familyOf(libraryCallee(*Release)) == ir::ApiFamily::Runtime
+                ? checked(Code, Text, Call, Statement)
+                : Call) +
+           ";";
+  }
+  // Releasing nothing fails where there is no GPU.
+  return IsLazy ? Text.guarded(Buffer.getName(), Line) : Line;
+}
+
+Error Hoister::releaseOnExits() {
   for (const Stmt *Exit : allIn(Loop)) {
-    if (!leavesLoop(*Exit) || isa<FullExpr>(Exit) ||
-        Code.isWithin(*Exit, Allocation) || Code.isWithin(*Exit, Final))
+    if (!leavesFunction(*Exit) || isa<FullExpr>(Exit) || isHeldAt(*Exit) ||
+        Code.isWithin(*Exit, Allocation))
       continue;
     const Stmt &Statement = Code.statementOf(*Exit);
-    if (any_of(EarlyReleases, [&](const CallExpr *Early) {
-          const Stmt &Releasing = Code.statementOf(*Early);
-          return Code.isWithin(*Exit, *Code.blockOf(Releasing)) &&
-                 !Code.precedes(Exit->getBeginLoc(), Releasing.getBeginLoc());
-        }))
-      continue;
-    bool IsCaught =
-        isa<CXXThrowExpr>(Exit) && anyIn(Loop, llvm::IsaPred<CXXTryStmt>);
-    if (!Text.spellsOut(*Exit) || !leavesLoop(Statement) || IsCaught ||
-        mentions(Statement, Buffer)) {
-      // This exit already left the buffer allocated, so the fix adds no leak.
-      if (Code.precedes(Allocation.getBeginLoc(), Exit->getBeginLoc()) &&
-          Code.precedes(Exit->getBeginLoc(), Final.getBeginLoc()))
-        continue;
+    if (!Text.spellsOut(*Exit) || !leavesFunction(Statement) ||
+        (Via && Code.isWithin(*Via, Statement)) ||
+        anyIn(Loop, llvm::IsaPred<CXXTryStmt>))
       return refuse("a way out of the loop has no room for a release");
-    }
-    if (Code.blockOf(Statement)) {
-      Text.insertBefore(Statement, Line);
-    } else {
-      Extent Old = Text.statement(Statement);
-      Text.replace(Old, "{ " + Line + " " + Text.text(Old) + " }");
-    }
+    Text.replaceWithLines(Statement,
+                          releaseAt(Loop) + "\n" + Text.copy(Statement));
   }
+  Text.insertAfter(Loop, releaseAt(Loop));
+  return Error::success();
+}
+
+Error Hoister::moveDeclarations() {
+  for (const VarDecl *Variable : Outputs) {
+    std::string Start = Variable == &Buffer && IsLazy ? " = " + null() : "";
+    const DeclStmt *Declaration = Code.declarationOf(*Variable);
+    if (!Via && !Code.isWithin(*Declaration, Loop)) {
+      if (!Start.empty())
+        Hoisted.push_back(Variable->getNameAsString() + Start + ";");
+      continue;
+    }
+    if (!Code.blockOf(*Declaration) ||
+        (Variable->hasInit() && !Code.isNull(*Variable->getInit())) ||
+        !isKnownBefore(Code, Loop, Variable->getType()))
+      return refuse("the declaration of " + quoted(*Variable) + " cannot move");
+    if (Error Doubt = checkWiderScope(Code, Loop, *Variable))
+      return Doubt;
+    Hoisted.push_back(Text.cutDeclarator(*Declaration, *Variable) + Start +
+                      ";");
+  }
+  return Error::success();
+}
+
+/// Makes the callee's variable a parameter.
+Error Hoister::passBuffer() {
+  const FunctionDecl &Callee = *Code.functionOf(Subject);
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Callee);
+  if (Outputs.size() > 1 || !Code.Context.getLangOpts().CPlusPlus ||
+      Callee.isExternC() || Callee.isVariadic() ||
+      Callee.isTemplateInstantiation() || Callee.isOverloadedOperator() ||
+      (Method && Method->isVirtual()) || Via->getDirectCallee() == nullptr ||
+      any_of(Callee.parameters(), std::mem_fn(&ParmVarDecl::hasDefaultArg)) ||
+      Code.blockOf(*Code.declarationOf(Buffer)) != Callee.getBody())
+    return refuse(quoted(Callee) + " cannot take the buffer as a parameter");
+  if (anyIn(*Callee.getBody(), [&](const Stmt &S) {
+        return named(S) && named(S) != &Buffer &&
+               named(S)->getDeclName() == Buffer.getDeclName();
+      }))
+    return refuse("in " + quoted(Callee) + ", " + quoted(Buffer) +
+                  " also names something else");
+  if (Text.hasConditionalCode(Text.extent(*Callee.getBody())) ||
+      Text.hidesUseOf(Callee, Text.wholeFile()))
+    return refuse("code that is not compiled here also has a part in " +
+                  quoted(Callee));
+
+  std::string Parameter;
+  llvm::raw_string_ostream Out(Parameter);
+  Code.Context.getLValueReferenceType(Buffer.getType())
+      .print(Out, Code.Context.getPrintingPolicy(), Buffer.getName());
+  bool IsFirst = Callee.param_empty();
+  for (const FunctionDecl *Each : Callee.redecls()) {
+    FunctionTypeLoc Written = Each->getFunctionTypeLoc();
+    if (!Written || !Text.holds(Each->getLocation()))
+      return refuse("another file declares " + quoted(Callee));
+    unsigned End = Text.extent(Written.getRParenLoc()).Begin;
+    Text.replace({IsFirst ? Text.extent(Written.getLParenLoc()).End : End, End},
+                 (IsFirst ? "" : ", ") + Parameter);
+  }
+  unsigned End = Text.extent(Via->getRParenLoc()).Begin;
+  Text.replace({End, End}, (IsFirst ? "" : ", ") + Buffer.getName());
   return Error::success();
 }
 
 Expected<driver::Fix> Hoister::run() {
-  for (auto Step : {&Hoister::checkLoop, &Hoister::findReleases,
-                    &Hoister::checkUses, &Hoister::releaseOnExits})
+  IsLazy = Via || !opensLoop(Code, Loop, Allocation) ||
+           dependsOnLoop(Code, Loop, Allocation, Outputs);
+  for (auto Step : {&Hoister::findReleases, &Hoister::checkUses,
+                    &Hoister::checkJumps, &Hoister::rewriteReleases,
+                    &Hoister::releaseOnExits, &Hoister::moveDeclarations})
     if (Error Doubt = (this->*Step)())
       return Doubt;
-  const Stmt &Final = Code.statementOf(*Release);
-  for (const Stmt *Moved : {&Allocation, &Final}) {
-    if (!Text.pragmasBefore(*Moved).empty() ||
-        anyIn(*Moved, [&](const Stmt &S) {
-          return isa<BreakStmt, ContinueStmt>(S) &&
-                 !Code.isWithin(*Code.targetOf(S), *Moved);
-        }))
-      return refuse("the statement is tied to the loop");
-    if (Error Doubt = takeAlong(*Moved))
-      return Doubt;
-  }
-  for (const CallExpr *Early : EarlyReleases)
-    if (Error Doubt = rewriteEarlyRelease(*Early))
-      return Doubt;
-
-  std::string Hoisted;
-  for (const Stmt *Each : Body.body())
-    if (Declarations.contains(Each))
-      Hoisted += Text.cut(*Each) + "\n";
-  Text.insertBefore(Loop, Hoisted + Text.cut(Allocation));
-  if (isIdleAt(Final)) {
-    Text.insertAfter(Loop, Text.cut(Final));
-  } else {
-    Text.replace(Text.statement(Final), waitInPlaceOf(*Release));
-    Text.insertAfter(Loop, Text.copy(Final));
-  }
-  return Text.finish("allocate " + quoted(Buffer) + " once, before the loop",
+  if (Error Doubt = Via ? passBuffer() : Error::success())
+    return Doubt;
+  if (IsLazy)
+    Text.replaceWithLines(Allocation, Text.guarded("!" + Buffer.getName(),
+                                                   Text.copy(Allocation)));
+  else
+    Hoisted.push_back(Text.cut(Allocation));
+  Text.insertBefore(Loop, llvm::join(Hoisted, "\n"));
+  return Text.finish("allocate " + quoted(Buffer) + " once for the whole loop",
                      Editor::Safety::NeedsJudgement);
 }
 
+static bool isSize(const ir::Api &Row, size_t Argument) {
+  return any_of(Row.Bindings, [&](const ir::Binding &Each) {
+    return Each.Argument == Argument && Each.Is == ir::Role::Size;
+  });
+}
+
 Expected<driver::Fix> hoistAllocation(const RewriteJob &Job) {
-  auto [Request, Code, Subject, Text] = Job;
-  const auto *Call = dyn_cast<CallExpr>(&Subject);
-  const Expr *Out = Call && ir::isCudaApi(libraryCallee(*Call))
-                        ? addressed(*Call->getArg(0))
-                        : nullptr;
-  const ValueDecl *Buffer = Out ? named(*Out) : nullptr;
-  if (!Buffer || !isLocal(*Buffer) || Buffer->getType()->isReferenceType())
-    return refuse("it is no CUDA allocation into a local variable");
-  const Stmt &Statement = Code.statementOf(Subject);
-  if (!Text.wrapperOf(Subject) || !Code.isWholeStatement(Statement) ||
-      !Code.blockOf(Statement))
+  auto [Request, Known, Code, Subject, Text] = Job;
+  const ir::Api *Row = cudaCallee(Subject);
+  if (!Row || !isOwnStatement(Code, Text, Subject))
     return refuse("the allocation is not a statement of its own");
-  for (const Stmt *Loop : Code.at(Request.Anchor))
-    if (Code.isWithin(Subject, *Loop))
-      return Hoister(Job, *Loop, *cast<VarDecl>(Buffer)).run();
-  return refuse("the loop is not written in this function");
+  SmallVector<const VarDecl *, 2> Outputs;
+  for (auto [Index, Argument] :
+       llvm::enumerate(cast<CallExpr>(Subject).arguments())) {
+    const Expr *Out = addressed(*Argument);
+    const auto *Variable =
+        Out ? dyn_cast_if_present<VarDecl>(named(*Out)) : nullptr;
+    if (Variable && isLocal(*Variable) && Code.declarationOf(*Variable) &&
+        Variable->getType()->isScalarType())
+      Outputs.push_back(Variable);
+    else if (Index == 0 || Argument->getType()->isPointerType())
+      return refuse("it is no CUDA allocation into a local variable");
+    else if (Argument->HasSideEffects(Code.Context, false) ||
+             (!isSize(*Row, Index) && !Code.constant(*Argument)))
+      return refuse(
+          "its arguments are not known to be the same in each iteration");
+  }
+
+  const CallExpr *Via = nullptr;
+  if (Request.Via.isValid()) {
+    Statements Calls = Code.at(Request.Via);
+    if (Calls.size() != 1 || !isa<CallExpr>(Calls[0]) ||
+        !Text.spellsOut(*Calls[0]))
+      return refuse("the call in the loop is not written in this file");
+    Via = cast<CallExpr>(Calls[0]);
+  }
+  Expected<const Stmt &> Loop = findLoop(Job, Via ? *Via : Subject);
+  if (!Loop)
+    return Loop.takeError();
+  return Hoister(Job, *Loop, Via, Outputs).run();
 }
 
 } // namespace xfer::rewrite

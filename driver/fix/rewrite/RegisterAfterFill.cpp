@@ -84,10 +84,10 @@ static Error checkPassing(const RewriteJob &Job, const Stmt &Registration,
 }
 
 Expected<driver::Fix> registerAfterFill(const RewriteJob &Job) {
-  auto [Request, Code, Subject, Text] = Job;
+  auto [Request, Known, Code, Subject, Text] = Job;
   const Stmt &Registration = Code.statementOf(Subject);
-  if (!Code.blockOf(Registration) || !Code.isWholeStatement(Registration) ||
-      !Text.wrapperOf(Subject) || !Text.pragmasBefore(Registration).empty() ||
+  if (!isOwnStatement(Code, Text, Subject) ||
+      Text.mayHavePragma(Registration) ||
       any_of(cast<CallExpr>(Subject).arguments(), [&](const Expr *Argument) {
         return anyIn(*Argument,
                      [](const Stmt &S) {

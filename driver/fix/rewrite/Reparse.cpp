@@ -18,19 +18,23 @@ static Expected<driver::Fix> applyRewrite(const RewriteJob &Job) {
     return makeCopyBlocking(Job);
   case FixRequest::Kind::HoistAllocation:
     return hoistAllocation(Job);
+  case FixRequest::Kind::HoistObject:
+    return hoistObject(Job);
   case FixRequest::Kind::RegisterAfterFill:
     return registerAfterFill(Job);
   case FixRequest::Kind::CorrectCopyKind:
     return correctCopyKind(Job);
   case FixRequest::Kind::CorrectRelease:
     return correctRelease(Job);
+  case FixRequest::Kind::PassStream:
+    return passStream(Job);
   }
   llvm_unreachable("every kind of fix is handled");
 }
 
 /// One text may stand for several template instances, which must all agree.
-static Expected<driver::Fix> fixFor(const Syntax &Code,
-                                    const FixRequest &Request) {
+static Expected<driver::Fix> fixFor(const Syntax &Code, const Repair &Wanted) {
+  const auto &[Request, Known] = Wanted;
   std::optional<driver::Fix> Agreed;
   for (const Stmt *Subject : Code.at(Request.Subject)) {
     if (!isa<Expr>(Subject) || !Code.functionOf(*Subject))
@@ -39,7 +43,7 @@ static Expected<driver::Fix> fixFor(const Syntax &Code,
     if (!Text.spellsOut(*Subject))
       return refuse("the text lies in a macro's definition");
     Expected<driver::Fix> Next =
-        applyRewrite({Request, Code, *cast<Expr>(Subject), Text});
+        applyRewrite({Request, Known, Code, *cast<Expr>(Subject), Text});
     if (!Next)
       return Next;
     if (Agreed && Agreed->Edits != Next->Edits)
@@ -57,7 +61,7 @@ struct RewritingAction : ASTFrontendAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
                                                  StringRef) override;
 
-  ArrayRef<const FixRequest *> Requests;
+  ArrayRef<const Repair *> Requests;
   bool IsPrecompiled = false;
   std::vector<FixOrRefusal> Results;
 };
@@ -72,7 +76,7 @@ public:
 
   void HandleTranslationUnit(ASTContext &Context) override {
     Syntax Code(Context, Action.IsPrecompiled);
-    for (const FixRequest *Request : Action.Requests) {
+    for (const Repair *Request : Action.Requests) {
       FixOrRefusal &Next = Action.Results.emplace_back();
       Next.Refusal = toString(fixFor(Code, *Request).moveInto(Next.TheFix));
     }
@@ -90,7 +94,7 @@ RewritingAction::CreateASTConsumer(CompilerInstance &, StringRef) {
 }
 
 std::optional<std::vector<FixOrRefusal>>
-reparse(const driver::Command &Job, ArrayRef<const FixRequest *> Requests,
+reparse(const driver::Command &Job, ArrayRef<const Repair *> Requests,
         driver::FileSystemRef FS, const driver::ParseOptions &Opts) {
   RewritingAction Action;
   Action.Requests = Requests;

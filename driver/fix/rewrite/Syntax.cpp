@@ -2,6 +2,7 @@
 // templates, whose types are known where those of the templates are not.
 
 #include "driver/fix/rewrite/Syntax.h"
+#include "checks/analysis/ir/ApiTable.h"
 #include "checks/analysis/lower/models/Models.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/StmtCXX.h"
@@ -136,6 +137,7 @@ void Syntax::addFunction(const FunctionDecl &Function) {
       Names.insert(Sources.getSpellingLoc(Each->getSourceLocation()));
       if (const FieldDecl *Field = Each->getAnyMember())
         addInitialValue(*Field, Each->getInit());
+      Bodies[Each->getInit()] = &Function;
       addTree(*Each->getInit());
     }
   Bodies[Function.getBody()] = &Function;
@@ -146,7 +148,6 @@ void Syntax::addInitialValue(const ValueDecl &D, const Expr *Value) {
   if (!Value)
     return;
   Initialised[Value] = cast<ValueDecl>(D.getCanonicalDecl());
-  InitialValues[D.getCanonicalDecl()].push_back(Value);
 }
 
 void Syntax::addSubject(const Stmt &S) {
@@ -159,16 +160,19 @@ void Syntax::addSubject(const Stmt &S) {
 }
 
 void Syntax::addTree(const Stmt &S) {
-  if (isa<CallExpr, CXXNewExpr, CXXDeleteExpr>(S) || loopBody(S))
+  if (isa<CallExpr, CXXConstructExpr, CXXNewExpr, CXXDeleteExpr>(S) ||
+      loopBody(S))
     addSubject(S);
   if (const ValueDecl *D = named(S)) {
     Uses[D].push_back(cast<Expr>(&S));
     Names.insert(Sources.getSpellingLoc(cast<Expr>(S).getExprLoc()));
   } else if (const auto *Call = dyn_cast<CallExpr>(&S)) {
     Calls.push_back(Call);
-  } else if (const auto *Declarations = dyn_cast<DeclStmt>(&S)) {
-    for (const Decl *Declared : Declarations->decls())
+  } else if (const auto *Declaration = dyn_cast<DeclStmt>(&S)) {
+    for (const Decl *Declared : Declaration->decls()) {
+      Declarations[Declared] = Declaration;
       addDeclaration(*Declared);
+    }
   } else if (const auto *Lambda = dyn_cast<LambdaExpr>(&S)) {
     Bodies[Lambda->getBody()] = Lambda->getCallOperator();
   } else if (const auto *List = dyn_cast<InitListExpr>(&S)) {
@@ -252,12 +256,6 @@ ArrayRef<const Expr *> Syntax::uses(const ValueDecl &D) const {
   return Found == Uses.end() ? ArrayRef<const Expr *>() : Found->second;
 }
 
-ArrayRef<const Expr *> Syntax::initialValues(const ValueDecl &D) const {
-  auto Found = InitialValues.find(D.getCanonicalDecl());
-  return Found == InitialValues.end() ? ArrayRef<const Expr *>()
-                                      : Found->second;
-}
-
 const Expr &Syntax::withCasts(const Expr &E) const {
   const Expr *At = &E;
   while (isa_and_present<ParenExpr, CastExpr, FullExpr>(parent(*At)))
@@ -300,6 +298,39 @@ const CompoundStmt *Syntax::blockOf(const Stmt &Statement) const {
   return Block && Block->getLBracLoc().isFileID() ? Block : nullptr;
 }
 
+Statements Syntax::before(const Stmt &Statement) const {
+  Statements Earlier = childrenOf(*parent(Statement));
+  Earlier.erase(find(Earlier, &Statement), Earlier.end());
+  erase_if(Earlier, llvm::IsaPred<NullStmt>);
+  return Earlier;
+}
+
+bool Syntax::runsOnceIn(const Stmt &Part, const Stmt &Statement) const {
+  for (const Stmt *At = &Part; At != &Statement; At = parent(*At)) {
+    const Stmt &Outer = *parent(*At);
+    const auto *Logic = dyn_cast<BinaryOperator>(&Outer);
+    if (const auto *Once = dyn_cast<DoStmt>(&Outer)) {
+      if (constant(*Once->getCond()) != 0)
+        return false;
+    } else if (isa<IfStmt, AbstractConditionalOperator>(Outer) ||
+               (Logic && Logic->isLogicalOp())) {
+      if (childrenOf(Outer).front() != At)
+        return false;
+    } else if (isa<CompoundStmt>(Outer)) {
+      if (any_of(before(*At), [](const Stmt *Earlier) {
+            return anyIn(
+                *Earlier,
+                llvm::IsaPred<BreakStmt, ContinueStmt, ReturnStmt, GotoStmt>);
+          }))
+        return false;
+    } else if (!isa<Expr, DeclStmt>(Outer) ||
+               isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(Outer)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 Statements Syntax::after(const Stmt &Statement) const {
   Statements Rest;
   if (const auto *Block =
@@ -325,6 +356,12 @@ bool Syntax::isDiscarded(const Stmt &S) const {
          loopBody(*Outer) == &S;
 }
 
+bool Syntax::isUnevaluated(const Expr &E) const {
+  const auto *Outer = dyn_cast_if_present<Expr>(parent(E));
+  return Outer &&
+         (isa<UnaryExprOrTypeTraitExpr>(Outer) || isUnevaluated(*Outer));
+}
+
 bool Syntax::isRead(const Expr &Use) const {
   const Stmt *Outer = parent(Use);
   if (Use.getType().isConstQualified() || isUnevaluated(Use))
@@ -337,12 +374,6 @@ bool Syntax::isRead(const Expr &Use) const {
   return isa_and_present<ParenExpr, MemberExpr, ArraySubscriptExpr,
                          ConditionalOperator>(Outer) &&
          isRead(*cast<Expr>(Outer));
-}
-
-bool Syntax::isUnevaluated(const Expr &E) const {
-  const auto *Outer = dyn_cast_if_present<Expr>(parent(E));
-  return Outer &&
-         (isa<UnaryExprOrTypeTraitExpr>(Outer) || isUnevaluated(*Outer));
 }
 
 bool Syntax::isNull(const Expr &E) const {
@@ -369,9 +400,31 @@ bool Syntax::precedes(SourceLocation First, SourceLocation Second) const {
                                            Sources.getExpansionLoc(Second));
 }
 
+bool Syntax::isHidden(StringRef Name, const Stmt &User) const {
+  const IdentifierInfo &Word = Context.Idents.get(Name);
+  // CUDA's own macros choose a version of the function.
+  if (Word.hadMacroDefinition() && !ir::isCudaApi(Name))
+    return true;
+  auto IsNamed = [&](const Decl *D) {
+    return isa<NamedDecl>(D) && cast<NamedDecl>(D)->getIdentifier() == &Word;
+  };
+  for (const DeclContext *Scope = functionOf(User);
+       Scope && !Scope->isTranslationUnit(); Scope = Scope->getParent()) {
+    const auto *Class = dyn_cast<CXXRecordDecl>(Scope);
+    if (Scope->isFunctionOrMethod() ? any_of(Scope->decls(), IsNamed)
+        : Class
+            ? Class->hasMemberName(&Word)
+            : !Scope->isTransparentContext() && !Scope->lookup(&Word).empty())
+      return true;
+  }
+  return false;
+}
+
 SmallVector<const NamedDecl *> Syntax::lookup(StringRef Name,
                                               const Stmt &User) const {
   SmallVector<const NamedDecl *> Found;
+  if (isHidden(Name, User))
+    return Found;
   for (const NamedDecl *D :
        Context.getTranslationUnitDecl()->lookup(&Context.Idents.get(Name)))
     if (precedes(D->getCanonicalDecl()->getLocation(), User.getBeginLoc()))

@@ -51,8 +51,8 @@ public:
   /// With \p SkipPrecompiled, the precompiled header holds no user's code.
   Syntax(clang::ASTContext &Context, bool SkipPrecompiled);
 
-  /// The calls, `new`s, `delete`s and loops written at \p Where: one for each
-  /// template instance and each expansion of a macro's argument.
+  /// The calls, constructions, `new`s, `delete`s and loops written at \p Where:
+  /// one for each template instance and each expansion of a macro's argument.
   Statements at(const Place &Where) const;
   /// Whether \p S is written at \p Where, be that in a macro's definition.
   bool isAt(const clang::Stmt &S, const Place &Where) const;
@@ -62,9 +62,10 @@ public:
 
   llvm::ArrayRef<const clang::CallExpr *> calls() const { return Calls; }
   llvm::ArrayRef<const clang::Expr *> uses(const clang::ValueDecl &D) const;
-  /// What a variable or a field is initialised with, anywhere.
-  llvm::ArrayRef<const clang::Expr *>
-  initialValues(const clang::ValueDecl &D) const;
+  /// Null for a parameter, and for what is not local.
+  const clang::DeclStmt *declarationOf(const clang::VarDecl &Variable) const {
+    return Declarations.lookup(&Variable);
+  }
   /// The variable or field that \p E is the whole initialiser of.
   const clang::ValueDecl *initialisedBy(const clang::Stmt &E) const {
     return Initialised.lookup(&E);
@@ -93,20 +94,29 @@ public:
   }
   /// The braces that the user wrote directly around \p Statement, if any.
   const clang::CompoundStmt *blockOf(const clang::Stmt &Statement) const;
-  /// What follows \p Statement in its block, empty statements aside.
+  /// What precedes and what follows \p Statement in its block, empty statements
+  /// aside.
+  Statements before(const clang::Stmt &Statement) const;
   Statements after(const clang::Stmt &Statement) const;
 
+  /// Whether each run of \p Statement, such as a macro's use, first runs \p
+  /// Part.
+  bool runsOnceIn(const clang::Stmt &Part, const clang::Stmt &Statement) const;
   /// Whether \p S stands where its value, if it has one, is dropped.
   bool isDiscarded(const clang::Stmt &S) const;
   /// Whether the use of a variable \p Use can only read it.
   bool isRead(const clang::Expr &Use) const;
-  /// Whether \p E lies in a `sizeof`.
-  bool isUnevaluated(const clang::Expr &E) const;
+  llvm::StringRef nullPointer() const {
+    return Context.getLangOpts().CPlusPlus11 ? "nullptr" : "NULL";
+  }
   bool isNull(const clang::Expr &E) const;
   std::optional<int64_t> constant(const clang::Expr &E) const;
   bool precedes(clang::SourceLocation First,
                 clang::SourceLocation Second) const;
-  /// The global declarations of \p Name that come before \p User.
+  /// Whether, at \p User, a macro or a nearer declaration takes the global \p
+  /// Name.
+  bool isHidden(llvm::StringRef Name, const clang::Stmt &User) const;
+  /// The global declarations of \p Name that it would find at \p User.
   llvm::SmallVector<const clang::NamedDecl *>
   lookup(llvm::StringRef Name, const clang::Stmt &User) const;
 
@@ -128,6 +138,8 @@ private:
   using ExprMap = llvm::DenseMap<const clang::Decl *,
                                  llvm::SmallVector<const clang::Expr *, 2>>;
 
+  /// Whether \p E lies in a `sizeof`.
+  bool isUnevaluated(const clang::Expr &E) const;
   void addDeclaration(const clang::Decl &D);
   void addFunction(const clang::FunctionDecl &Function);
   void addInitialValue(const clang::ValueDecl &D, const clang::Expr *Value);
@@ -145,7 +157,8 @@ private:
   llvm::DenseSet<clang::SourceLocation> Names;
   /// The statements that share the use of a macro with a sibling.
   llvm::DenseSet<const clang::Stmt *> Partial;
-  ExprMap Uses, InitialValues;
+  ExprMap Uses;
+  llvm::DenseMap<const clang::Decl *, const clang::DeclStmt *> Declarations;
   mutable std::map<std::pair<const char *, clang::FileID>, std::any> Computed;
 };
 
