@@ -91,8 +91,7 @@ static std::string advice(const Churn &C) {
 }
 
 /// Out of every loop that repeats it, or the warning would only move.
-static Expected<FixRequest> hoisting(const Site *Owner,
-                                     ArrayRef<const Churn *> Churns) {
+static Expected<FixRequest> hoisting(ArrayRef<const Churn *> Churns) {
   const Loop *Outermost = Churns.front()->Repeats.In;
   for (const Churn *C : Churns) {
     if (C->IsRegistration || C->IsScratch || C->Memory == Allocator::Handle)
@@ -102,11 +101,15 @@ static Expected<FixRequest> hoisting(const Site *Owner,
     if (C->Repeats.In->Depth < Outermost->Depth)
       Outermost = C->Repeats.In;
   }
-  const Site *Statement = statementBeside(Owner, Outermost->Where);
   const Churn &C = *Churns.front();
+  const Site *Owner = statementBeside(C.At.Where, C.Release.Where),
+             *Statement = statementBeside(Owner, Outermost->Where);
   bool IsCall = Owner == C.At.Where && ir::isCudaApi(C.At.Name);
   if (Statement != Owner && (!IsCall || Statement != Owner->Caller))
     return createStringError("the memory is held too far from the loop");
+  if (&Owner->unit() != &Statement->unit() &&
+      Owner->place().File == Owner->unit().MainFile)
+    return createStringError("the loop is in another source file");
   return FixRequest{.What = IsCall ? FixRequest::Kind::HoistAllocation
                                    : FixRequest::Kind::HoistObject,
                     .Subject = Owner->place(),
@@ -176,7 +179,7 @@ void checkAllocInLoop(const Facts &Program, const Settings &Config,
       continue;
     warnOfChurn(C, Owner, How, Out)
         .standOn(statementBeside(Where, C.Repeats.In->Where))
-        .requestFix(hoisting(Owner, Churns));
+        .requestFix(hoisting(Churns));
   }
   DenseSet<const Site *> Forbidden;
   for (const ForbiddenCall *F : Program.all(&Records::ForbiddenCalls))

@@ -54,11 +54,9 @@ FAULTS = [
   std::free(Host);
 """,
     """\
-  cudaStream_t Stream;
-  CHECK(cudaStreamCreate(&Stream));
   float *Host = (float *)std::malloc(1 << 20);
-  CHECK(cudaMemcpyAsync(Data, Host, 1 << 20, cudaMemcpyHostToDevice, Stream));
-  CHECK(cudaStreamSynchronize(Stream));
+  CHECK(cudaMemcpyAsync(Data, Host, 1 << 20, cudaMemcpyHostToDevice, 0));
+  CHECK(cudaStreamSynchronize(0));
 """,
 ]
 

@@ -19,6 +19,13 @@ bool calleeHas(const clang::Stmt &S, ir::Trait Traits);
 /// The definition that a call or a construction runs, if it is the user's and
 /// certain. A kernel has none.
 const clang::FunctionDecl *userCallee(const clang::Stmt &S);
+/// Those of a call or a construction, without the defaults.
+template <typename Call>
+llvm::ArrayRef<const clang::Expr *> writtenArguments(const Call &C) {
+  return llvm::ArrayRef(C.getArgs(), C.getNumArgs())
+      .take_until(llvm::IsaPred<clang::CXXDefaultArgExpr>);
+}
+
 /// Whether \p S calls code that is neither a library's nor in this file.
 bool callsUnknownCode(const clang::Stmt &S);
 /// Like `anyIn`, but it also looks into the functions that are called.

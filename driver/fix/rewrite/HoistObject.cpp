@@ -3,7 +3,6 @@
 
 #include "driver/fix/rewrite/Calls.h"
 #include "driver/fix/rewrite/Loops.h"
-#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace clang;
 
@@ -14,9 +13,7 @@ namespace xfer::rewrite {
 /// \p Made would.
 static Expected<std::string> refill(Editor &Text, const VarDecl &Vector,
                                     const CXXConstructExpr &Made) {
-  auto Arguments = filter_to_vector(Made.arguments(), [](const Expr *Each) {
-    return !isa<CXXDefaultArgExpr>(Each);
-  });
+  ArrayRef<const Expr *> Arguments = writtenArguments(Made);
   const auto *Class =
       cast<ClassTemplateSpecializationDecl>(Made.getConstructor()->getParent());
   if (Made.isListInitialization() || Arguments.size() > 2 ||

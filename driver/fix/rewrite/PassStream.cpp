@@ -39,9 +39,7 @@ Expected<driver::Fix> passStream(const RewriteJob &Job) {
     return refuse("it is no launch and no call of CUDA");
   const CallExpr &Call =
       Launch ? *Launch->getConfig() : cast<CallExpr>(Subject);
-  auto Written = llvm::filter_to_vector(Call.arguments(), [](const Expr *Each) {
-    return !isa<CXXDefaultArgExpr>(Each);
-  });
+  ArrayRef<const Expr *> Written = writtenArguments(Call);
   Extent Last = Text.extent(*Written.back());
   Extent After{Last.End, Last.End};
 

@@ -8,6 +8,8 @@ void pasted() { CUDA(SetDevice(0)); }
 
 // CHECK-LABEL: int everyRelease({{.*}}
 int everyRelease(float *Device, cudaStream_t Stream, int Steps) {
+  // Without a GPU, the program ends here.
+  TRY(cudaMemsetAsync(Device, 0, Bytes, Stream));
   // CHECK:      float *Host = nullptr; // staging
   // CHECK-NEXT: TRY(cudaMallocHost(&Host, Bytes));
   float *Host = (float *)malloc(Bytes); // staging
@@ -46,19 +48,22 @@ static void upload(float *To, const float *From, cudaStream_t Stream) {
 // CHECK-LABEL: void lentToCallees({{.*}}
 void lentToCallees(float *Device, cudaStream_t Stream, int Steps) {
   // CHECK:      float *Host = nullptr;
-  // CHECK-NEXT: TRY(cudaMallocHost(&Host, (N + 1) * sizeof(*Host)));
+  // CHECK-NEXT: if (cudaMallocHost(&Host, (N + 1) * sizeof(*Host)) != cudaSuccess)
+  // CHECK-NEXT:   Host = new float[N + 1];
   auto Host = new float[N + 1];
   for (int Step = 0; Step < Steps; ++Step) {
     fill(Host, Step);
     upload(Device, Host, Stream);
     TRY(cudaStreamSynchronize(Stream));
   }
-  // CHECK: TRY(cudaFreeHost(Host));
+  // CHECK:      if (cudaFreeHost(Host) != cudaSuccess)
+  // CHECK-NEXT:   delete[] Host;
   delete[] Host;
 }
 
 // CHECK-LABEL: void oneDeclaration({{.*}}
 void oneDeclaration(float *Device, cudaStream_t *Streams) {
+  TRY(cudaDeviceSynchronize());
   // CHECK:     float *In = nullptr, *Out = nullptr;
   // CHECK-DAG: TRY(cudaMallocHost(&In, 4 * Bytes));
   // CHECK-DAG: TRY(cudaMallocHost(&Out, 4 * Bytes));
@@ -75,14 +80,34 @@ void oneDeclaration(float *Device, cudaStream_t *Streams) {
   free(In); free(Out);
 }
 
+// CHECK-LABEL: static void make({{.*}}
+// CHECK-NEXT:    if (cudaMallocHost(Out, Bytes) != cudaSuccess)
+// CHECK-NEXT:      *Out = (float *)malloc(Bytes);
+static void make(float **Out) {
+  *Out = (float *)malloc(Bytes);
+}
+
+void outParameter(const float *Device, int Steps) {
+  float *Host;
+  make(&Host);
+  for (int Step = 0; Step < Steps; ++Step) {
+    TRY(cudaMemcpyAsync(Host, Device, Bytes, Down));
+    TRY(cudaDeviceSynchronize());
+  }
+  // CHECK: if (cudaFreeHost(Host) != cudaSuccess)
+  free(Host);
+}
+
 // CHECK-LABEL: class Reader {
 class Reader {
   float *Host = nullptr;
 
 public:
-  // CHECK: Reader() { TRY(cudaMallocHost(&Host, Bytes)); }
-  Reader() { Host = static_cast<float *>(malloc(Bytes)); }
-  // CHECK: ~Reader() { cudaFreeHost(Host); }
+  // CHECK: Reader() : Host(nullptr) {
+  // CHECK-NEXT: if (cudaMallocHost(&this->Host, Bytes) != cudaSuccess)
+  // CHECK-NEXT:   this->Host = static_cast<float *>(malloc(Bytes));
+  Reader() : Host(static_cast<float *>(malloc(Bytes))) {}
+  // CHECK: ~Reader() { if (cudaFreeHost(Host) != cudaSuccess) free(Host); }
   ~Reader() { free(Host); }
 
   float first(const float *Device) {
@@ -103,13 +128,14 @@ float member(const float *Device) {
 // CHECK-LABEL: template <typename T> void instances({{.*}}
 template <typename T> void instances(T *Device) {
   // CHECK:      T *Host = nullptr;
-  // CHECK-NEXT: TRY(cudaMallocHost(&Host, N * sizeof(*Host)));
+  // CHECK-NEXT: if (cudaMallocHost(&Host, N * sizeof(*Host)) != cudaSuccess)
   T *Host = new T[N];
   for (int Step = 0; Step < 100; ++Step) {
     TRY(cudaMemcpyAsync(Host, Device, N * sizeof(T), Down));
     TRY(cudaStreamSynchronize(0));
   }
-  // CHECK: TRY(cudaFreeHost(Host));
+  // CHECK:      if (cudaFreeHost(Host) != cudaSuccess)
+  // CHECK-NEXT:   delete[] Host;
   delete[] Host;
 }
 template void instances(int *);

@@ -23,7 +23,7 @@ void pinKeptElsewhere(float *Device, cudaStream_t Stream, int Steps) {
   float *Host = (float *)malloc(Bytes);
   Kept = Host;
   for (int Step = 0; Step < Steps; ++Step) {
-    // CHECK: :[[@LINE+1]]: not fixed: the use of the buffer in line {{.*}} may keep or release it
+    // CHECK: :[[@LINE+1]]: not fixed: code that is not in the run may keep or release the buffer
     cudaMemcpyAsync(Host + Step, Device, Bytes / 2, Down, Stream);
     cudaStreamSynchronize(Stream);
   }
@@ -33,7 +33,7 @@ void pinKeptElsewhere(float *Device, cudaStream_t Stream, int Steps) {
 void pinHandedToUnknownCode(float *Device, cudaStream_t Stream, int Steps) {
   float *Host = (float *)malloc(Bytes);
   for (int Step = 0; Step < Steps; ++Step) {
-    // CHECK: :[[@LINE+1]]: not fixed: the use of the buffer in line {{.*}} may keep or release it
+    // CHECK: :[[@LINE+1]]: not fixed: the call of 'unknown' in line {{.*}} may keep or release the buffer
     cudaMemcpyAsync(Host + Step, Device, Bytes / 2, Down, Stream);
     cudaStreamSynchronize(Stream);
   }
@@ -43,7 +43,7 @@ void pinHandedToUnknownCode(float *Device, cudaStream_t Stream, int Steps) {
 void pinReleasedByAlias(float *Device, cudaStream_t Stream, int Steps) {
   float *Host = (float *)malloc(Bytes);
   for (int Step = 0; Step < Steps; ++Step) {
-    // CHECK: :[[@LINE+1]]: not fixed: the buffer is released under another name
+    // CHECK: :[[@LINE+1]]: not fixed: the release in line {{.*}} may also be given other memory
     cudaMemcpyAsync(Host + Step, Device, Bytes / 2, Down, Stream);
     cudaStreamSynchronize(Stream);
   }
@@ -88,7 +88,7 @@ void pinZeroed(float *Device, cudaStream_t Stream, int Steps) {
 void pinPastReset(float *Device, cudaStream_t Stream, int Steps) {
   float *Host = (float *)malloc(Bytes);
   for (int Step = 0; Step < Steps; ++Step) {
-    // CHECK: :[[@LINE+1]]: not fixed: cudaDeviceReset would release it
+    // CHECK: :[[@LINE+1]]: not fixed: the call of 'cudaDeviceReset' in line {{.*}} may reset the device
     cudaMemcpyAsync(Host + Step, Device, Bytes / 2, Down, Stream);
     cudaStreamSynchronize(Stream);
   }
@@ -115,13 +115,61 @@ void hoistOverNamesake(int Scratch) {
   }
 }
 
-void hoistLoadedSize(const size_t *Size) {
+void hoistChangedSize(const size_t *Size, size_t *Other) {
   for (int Step = 0; Step < 100; ++Step) {
     float *Scratch;
-    // CHECK: :[[@LINE+1]]: not fixed: the size is not known to be the same before the loop
+    // CHECK: :[[@LINE+1]]: not fixed: the loop may change the size
     cudaMalloc(&Scratch, *Size);
+    *Other = Step;
     cudaFree(Scratch);
   }
+}
+
+void hoistKeptBuffer(const bool *Good) {
+  for (int Step = 0; Step < 100; ++Step) {
+    float *Scratch;
+    // CHECK: :[[@LINE+1]]: not fixed: a jump skips the release, so 'Scratch' may be kept
+    cudaMalloc(&Scratch, Bytes);
+    if (Good[Step]) {
+      Kept = Scratch;
+      break;
+    }
+    cudaFree(Scratch);
+  }
+}
+
+void hoistPastUnseenCode() {
+  for (int Step = 0; Step < 100; ++Step) {
+    float *Scratch;
+    // CHECK: :[[@LINE+1]]: not fixed: the call of 'unknown' in line {{.*}} may reset the device
+    cudaMalloc(&Scratch, Bytes);
+    unknown(nullptr);
+    cudaFree(Scratch);
+  }
+}
+
+struct Zeroed {
+  float *Data;
+  Zeroed() {
+    cudaMalloc(&Data, Bytes);
+    cudaMemset(Data, 0, Bytes);
+  }
+  ~Zeroed() { cudaFree(Data); }
+};
+
+void hoistFilledObject() {
+  for (int Step = 0; Step < 100; ++Step) {
+    // CHECK: :[[@LINE+1]]: not fixed: the object does more than hold memory
+    Zeroed Sums;
+    work<<<1, 1>>>(Sums.Data);
+  }
+}
+
+// CHECK: :[[@LINE+2]]: not fixed: the call of 'cudaMemcpy' in line {{.*}} may rely on it being on the default stream
+void streamBeforeDownload(float *Device, float *Host, cudaStream_t Stream) {
+  work<<<1, 1>>>(Device);
+  // CHECK: :[[@LINE+1]]: not fixed: the host may rely on the copy to block
+  cudaMemcpy(Host, Device, Bytes, Down);
 }
 
 void hoistPastHiddenExit() {
@@ -195,8 +243,6 @@ cudaError_t corrections() {
   return cudaFree(malloc(Bytes));
 }
 
-// A call that others use well has no fix at all.
-// RUN: FileCheck %s --check-prefix=SHARED < warnings
 static void release(void *Pointer) { cudaFree(Pointer); }
 
 void sharedCall() {
@@ -204,6 +250,6 @@ void sharedCall() {
   cudaMalloc(&Device, Bytes);
   cudaMallocHost(&Pinned, Bytes);
   release(Device);
-  // SHARED: :[[@LINE+1]]:3: warning: {{.*}} [xfer-mismatched-free]
+  // CHECK: :[[@LINE+1]]: not fixed: the release also serves other memory
   release(Pinned);
 }

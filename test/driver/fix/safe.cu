@@ -8,6 +8,20 @@ __device__ float Table[N];
 // CHECK-LABEL: void blocking({{.*}}
 void blocking(float *Device, CUdeviceptr Address) {
   static float Host[N];
+  // CHECK: cudaMemcpyToSymbol(Table, Host, Bytes);
+  cudaMemcpyToSymbolAsync(Table, Host, Bytes);
+  cudaDeviceSynchronize();
+  // CHECK: cuMemcpyDtoH(Host, Address, Bytes);
+  cuMemcpyDtoHAsync(Host, Address, Bytes, nullptr);
+  cuCtxSynchronize();
+}
+
+// The whole program is seen to have no other stream.
+// CHECK-LABEL: int main() {
+int main() {
+  static float Host[N];
+  float *Device;
+  TRY(cudaMalloc(&Device, Bytes));
   cudaStream_t Stream;
   TRY(cudaStreamCreate(&Stream));
   // CHECK:      TRY(cudaMemcpy(Device, Host, Bytes, Up));
@@ -15,12 +29,6 @@ void blocking(float *Device, CUdeviceptr Address) {
   TRY(cudaMemcpyAsync(Device, Host, Bytes, Up,
                       Stream));
   TRY(cudaStreamSynchronize(Stream));
-  // CHECK: cudaMemcpyToSymbol(Table, Host, Bytes);
-  cudaMemcpyToSymbolAsync(Table, Host, Bytes);
-  cudaDeviceSynchronize();
-  // CHECK: cuMemcpyDtoH(Host, Address, Bytes);
-  cuMemcpyDtoHAsync(Host, Address, Bytes, nullptr);
-  cuCtxSynchronize();
 }
 
 // CHECK-LABEL: void kinds() {
