@@ -102,8 +102,12 @@ static Expected<FixRequest> hoisting(ArrayRef<const Churn *> Churns) {
       Outermost = C->Repeats.In;
   }
   const Churn &C = *Churns.front();
-  const Site *Owner = statementBeside(C.At.Where, C.Release.Where),
-             *Statement = statementBeside(Owner, Outermost->Where);
+  const Site *Owner = statementBeside(C.At.Where, C.Release.Where);
+  // A constructor without arguments stands where the destructor does.
+  if (Owner->Caller &&
+      statementBeside(C.Release.Where, Owner)->Owner != Owner->Owner)
+    Owner = Owner->Caller;
+  const Site *Statement = statementBeside(Owner, Outermost->Where);
   bool IsCall = Owner == C.At.Where && ir::isCudaApi(C.At.Name);
   if (Statement != Owner && (!IsCall || Statement != Owner->Caller))
     return createStringError("the memory is held too far from the loop");

@@ -9,8 +9,8 @@
 namespace xfer::analysis {
 
 struct KernelEffects {
-  /// For a parameter, one kind of access as bits of ir::Flag.
-  llvm::SmallSetVector<std::pair<uint32_t, uint16_t>, 8> Accesses;
+  /// None has a callee.
+  std::vector<ir::ParameterUse> Accesses;
   /// It may wait for a flag in memory, and so for any other work.
   bool Spins = false;
 };

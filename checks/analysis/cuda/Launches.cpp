@@ -48,6 +48,34 @@ void Launches::addLibraryUses(event::Launch &E, ArrayRef<Value> Arguments) {
   }
 }
 
+void Launches::addKernelUse(event::Launch &E, const ir::ParameterUse &Use,
+                            ArrayRef<Value> Arguments) {
+  Algebra &A = M.A;
+  auto Given = [&](uint32_t Index) {
+    return Index < Arguments.size() ? Arguments[Index] : nullptr;
+  };
+  Value Pointer = Given(Use.Parameter),
+        Switch = Use.Switch ? Given(*Use.Switch) : A.One;
+  if (!Pointer || !Switch || M.path().isFalse(A.truth(Switch)))
+    return;
+  uint16_t Flags = Use.Flags;
+  for (const auto &[Parameters, Factor] : Use.Offset) {
+    Value Product = A.number(Factor);
+    for (uint32_t Each : Parameters)
+      Product =
+          Given(Each) && Product ? A.multiply(Product, Given(Each)) : nullptr;
+    if (Product && !Product->has(IsPointer))
+      Pointer = A.add(Pointer, Product);
+    else
+      Flags |= ir::Shifted;
+  }
+  size_t Before = E.Touches.size();
+  touch(E, Pointer, nullptr, Flags);
+  if (!M.path().isTrue(A.truth(Switch)))
+    for (Footprint &New : drop_begin(E.Touches, Before))
+      New.At.Guard = A.both(A.truth(Switch), New.At.Guard);
+}
+
 event::Launch Launches::of(const ir::Instruction &I, ArrayRef<Value> Operands) {
   ArrayRef<Value> Arguments = Operands.drop_front(ir::LaunchArguments);
   event::Launch E = begin(I, Operands[ir::LaunchStream], Arguments);
@@ -59,9 +87,8 @@ event::Launch Launches::of(const ir::Instruction &I, ArrayRef<Value> Operands) {
   const KernelEffects &Does = Code.effectsOf(Kernel->atom()->Id);
   E.MayAwaitOthers = Does.Spins;
   if (!Does.Spins)
-    for (auto [Parameter, Flags] : Does.Accesses)
-      if (Parameter < Arguments.size() && Arguments[Parameter])
-        touch(E, Arguments[Parameter], nullptr, Flags);
+    for (const ir::ParameterUse &Use : Does.Accesses)
+      addKernelUse(E, Use, Arguments);
   return E;
 }
 

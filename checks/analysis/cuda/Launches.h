@@ -25,6 +25,8 @@ private:
                       llvm::ArrayRef<Value> Arguments);
   bool isShared(const Target &T);
   void touch(event::Launch &E, Value Pointer, Value Size, uint16_t Flags);
+  void addKernelUse(event::Launch &E, const ir::ParameterUse &Use,
+                    llvm::ArrayRef<Value> Arguments);
   void addLibraryUses(event::Launch &E, llvm::ArrayRef<Value> Arguments);
 
   Machine &M;

@@ -350,7 +350,8 @@ Value Model::execute(const ir::Instruction &I, ArrayRef<Value> Operands) {
     resize(I, At(0), At(1));
     break;
   case ir::Op::Describe:
-    Known.describe(M.resolve(At(0)), I.Memory, M.name(I));
+    Known.describe(M.resolve(At(0)), I.Memory, M.name(I),
+                   Given.Program.Registers);
     break;
   case ir::Op::Inspect:
     return inspect(At(0));

@@ -129,7 +129,7 @@ Relation Origins::relate(Value X, Value Y, Doubt Reading) {
 }
 
 void Origins::describe(const Pointee &Data, Allocator Memory,
-                       std::string_view Name) {
+                       std::string_view Name, bool MayBeRegistered) {
   for (const Target &T : Data.Targets) {
     Provenance &Known = (*this)[T.Object];
     if (H[T.Object].Is != Object::Kind::Symbolic ||
@@ -140,6 +140,7 @@ void Origins::describe(const Pointee &Data, Allocator Memory,
     Known.Memory = Memory;
     Known.Origin = nullptr;
     Known.Name = Name;
+    Known.MayBeRegistered |= MayBeRegistered;
     H[T.Object].IsOpaque = Known.Lives == Residence::Device;
   }
 }

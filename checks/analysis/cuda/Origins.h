@@ -36,7 +36,8 @@ public:
   Relation relate(Value X, Value Y, Doubt Reading);
 
   /// Says what the type of a container tells of its buffer.
-  void describe(const Pointee &Data, Allocator Memory, std::string_view Name);
+  void describe(const Pointee &Data, Allocator Memory, std::string_view Name,
+                bool MayBeRegistered);
 
   void on(const event::Declare &E);
   void on(const event::Allocate &E);

@@ -24,8 +24,8 @@ bool Overlaps::contains(const Footprint &Use, Value Offset) {
   if (!Use.Size || (!FromStart && M.path().range(Gap).Low < 0))
     return false;
   Range Inside = M.path().range(A.less(Gap, Use.Size));
-  return Inside.Low || (Inside.High && FromStart && Gap->number() &&
-                        FirstBytes.contains(Gap->Constant));
+  return Inside.Low ||
+         (Inside.High && Gap->number() && FirstBytes.contains(Gap->Constant));
 }
 
 /// What a finished loop did to its element `k` it did to each, and so to the

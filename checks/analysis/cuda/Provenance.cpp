@@ -77,6 +77,9 @@ Provenance FieldSummaries::of(FieldInFile Where) const {
   if (Whole.Lives != Residence::Unknown || Here.Lives == Residence::Unknown ||
       !Here.Published)
     return Whole;
+  // A struct that serves both sides of the bus is passed from file to file.
+  if (OnHost.contains(Where.first) && OnDevice.contains(Where.first))
+    return Whole;
   Here.join(Whole.uses());
   return Here;
 }

@@ -74,6 +74,11 @@ public:
   }
   void addLocally(FieldInFile Where, const Provenance &Seen) {
     Local[Where].join(Seen);
+    if (Seen.Lives == Residence::Device)
+      OnDevice.insert(Where.first);
+    else if (Seen.Lives == Residence::Pageable ||
+             Seen.Lives == Residence::Pinned)
+      OnHost.insert(Where.first);
   }
   /// What \p From holds is also stored in \p To.
   void addFlow(FieldKey From, FieldKey To) {
@@ -104,6 +109,8 @@ private:
   llvm::MapVector<FieldKey, Provenance> Known;
   llvm::MapVector<FieldInFile, Provenance> Local;
   llvm::SetVector<Link> Flows, Aliases;
+  /// The fields in which some file stores the host's memory, and the device's.
+  llvm::DenseSet<FieldKey> OnHost, OnDevice;
 };
 
 } // namespace xfer::analysis

@@ -78,6 +78,8 @@ void Staging::download(const event::Transfer &E) {
     for (Download &D : Held)
       D.Overlaid |=
           !H.areDisjoint(*M.Now, {D.Offset, D.Size}, {Offset, E.Size});
+    if (E.Record.Captured)
+      continue;
     if (Held.size() == MostDownloads)
       Held.erase(Held.begin());
     Held.push_back({&E.Record, T.Guard, Offset, E.Size, E.From.Pointer,

@@ -7,6 +7,7 @@
 #include "checks/analysis/ir/Behavior.h"
 #include "checks/analysis/ir/Memory.h"
 #include "checks/analysis/ir/Place.h"
+#include "checks/analysis/ir/Polynomial.h"
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -113,7 +114,7 @@ enum Flag : uint16_t {
   AnySpace = 1 << 12,
   /// Access, in device code: it is an atomic update.
   Atomic = 1 << 13,
-  /// Access, in device code: it may leave out the first elements.
+  /// Access, in device code: it is not known where it begins.
   Shifted = 1 << 14,
   /// Copy, Fill: its size is a constant that is written with no `sizeof`.
   Bare = 1 << 15,
@@ -181,7 +182,7 @@ enum CopyOperand {
 constexpr size_t MostNamedOperands = CopyOrder + 1;
 
 enum FillOperand { FillAddress, FillSize, FillStream, FillPitch, FillWidth };
-/// A number among the arguments is `none`.
+/// An argument that is no integer and holds no pointer is `none`.
 enum LaunchOperand { LaunchStream, LaunchKernel, LaunchArguments };
 
 struct Block {
@@ -241,6 +242,10 @@ struct ParameterUse {
   /// The symbol of the device code to which it is passed on.
   std::optional<uint32_t> Callee;
   uint32_t CalleeParameter = 0;
+  /// The bytes from the pointer to where the first thread makes the access.
+  Polynomial Offset;
+  /// A parameter that must not be zero for it to happen.
+  std::optional<uint32_t> Switch;
 
   friend bool operator==(const ParameterUse &, const ParameterUse &) = default;
 };

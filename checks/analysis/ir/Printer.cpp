@@ -66,6 +66,13 @@ static void printDeviceCode(const Module &M, const Symbol &Code,
     Out << (Use.Callee ? "  pass" : "  access");
     printFlags(Use.Flags, Out);
     Out << " %" << Use.Parameter;
+    for (const auto &[Parameters, Factor] : Use.Offset) {
+      Out << " + " << Factor;
+      for (uint32_t Each : Parameters)
+        Out << "*%" << Each;
+    }
+    if (Use.Switch)
+      Out << " if %" << *Use.Switch;
     if (Use.Callee) {
       Out << " as %" << Use.CalleeParameter << " of @";
       printEscapedString(M.Strings[M.Symbols[*Use.Callee].Name], Out);

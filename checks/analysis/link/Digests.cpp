@@ -64,9 +64,15 @@ uint64_t Digests::ofBody(EntityId Id) const {
   for (const ir::Method &Entry : Self.Symbol->Methods)
     Words.append(
         {Text(Entry.Name), Code.identityOf(Self.Home->Entities[Entry.Symbol])});
-  for (const auto &[Parameter, Flags, Callee, As] : Self.Symbol->Uses)
-    Words.append({Parameter, Flags, As,
+  for (const auto &[Parameter, Flags, Callee, As, Offset, Switch] :
+       Self.Symbol->Uses) {
+    Words.append({Parameter, Flags, As, Switch.value_or(UINT32_MAX),
                   Callee ? Code.identityOf(Self.Home->Entities[*Callee]) : 0});
+    for (const auto &[Parameters, Factor] : Offset) {
+      Words.append({uint64_t(Factor), Parameters.size()});
+      append_range(Words, Parameters);
+    }
+  }
   if (!Self.Body)
     return stable_hash_combine(Words);
 

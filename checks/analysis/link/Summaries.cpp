@@ -331,6 +331,8 @@ void Summarizer::executeOperation(const ir::Instruction &I) {
   case Op::Copy:
     use(Use::Transfers | Use::Reads, Operand(ir::CopyFrom));
     use(Use::Transfers | Use::WritesNumbers, Operand(ir::CopyTo));
+    if (I.has(ir::Pointer))
+      use(Use::WritesPointers | Use::Overwrites, Operand(ir::CopyTo));
     Effects |= Effect::Waits;
     break;
   case Op::Fill:

@@ -4,6 +4,7 @@
 #include "checks/analysis/lower/DeviceUses.h"
 #include "checks/analysis/lower/FirstThread.h"
 #include "checks/analysis/lower/Names.h"
+#include "checks/analysis/lower/Types.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -52,10 +53,11 @@ namespace {
 class UseFinder {
 public:
   UseFinder(const FunctionDecl &Function, CalleeSymbols SymbolOf)
-      : SymbolOf(SymbolOf) {
+      : Context(Function.getASTContext()), SymbolOf(SymbolOf),
+        Origin(Function) {
     for (auto [Index, Parameter] : llvm::enumerate(Function.parameters()))
       if (Parameter->getType()->isPointerType())
-        Pointers[Parameter] = {uint32_t(Index), false};
+        Pointers[Parameter] = {uint32_t(Index), ir::Polynomial()};
     statement(Function.getBody());
   }
 
@@ -65,17 +67,26 @@ private:
   /// An address in the buffer of a parameter.
   struct Address {
     uint32_t Parameter;
-    /// For the first thread, it may lie past the start.
-    bool IsShifted;
+    /// In bytes, for the first thread.
+    FirstThread::Number Offset;
   };
   /// Who runs the code at hand.
   enum class Reach { FirstThread, SomeThread, SomeLaunches };
   using Truth = FirstThread::Truth;
 
-  std::optional<Address> shifted(std::optional<Address> Base,
-                                 const Expr *By) const {
-    if (Base)
-      Base->IsShifted |= !By || !Origin.isZero(By);
+  /// Where \p Pointer leads once it has moved on by \p Index, or by anything.
+  std::optional<Address> shifted(const Expr *Pointer, const Expr *Index) const {
+    std::optional<Address> Base = target(Pointer);
+    if (!Base || (Index && Origin.isZero(Index)))
+      return Base;
+    QualType Element = Pointer->getType()->getPointeeType();
+    uint64_t Size = Element.isNull() || Element->isDependentType()
+                        ? 0
+                        : sizeOf(Context, Element);
+    Base->Offset = Index && Size
+                       ? FirstThread::moved(Base->Offset, Origin.valueOf(Index),
+                                            int64_t(Size))
+                       : std::nullopt;
     return Base;
   }
 
@@ -89,7 +100,7 @@ private:
                                              : std::nullopt;
     if (const auto *Sum = dyn_cast<BinaryOperator>(E);
         Sum && Sum->getOpcode() == BO_Add)
-      return shifted(target(Sum->getLHS()), Sum->getRHS());
+      return shifted(Sum->getLHS(), Sum->getRHS());
     return std::nullopt;
   }
 
@@ -97,15 +108,15 @@ private:
   std::optional<Address> place(const Expr *E) const {
     E = E->IgnoreParens();
     if (const auto *Element = dyn_cast<ArraySubscriptExpr>(E))
-      return shifted(target(Element->getLHS()), Element->getRHS());
+      return shifted(Element->getLHS(), Element->getRHS());
     if (const auto *Unary = dyn_cast<UnaryOperator>(E))
       return Unary->getOpcode() == UO_Deref ? target(Unary->getSubExpr())
                                             : std::nullopt;
     if (const auto *Member = dyn_cast<MemberExpr>(E);
         Member && isa<FieldDecl>(Member->getMemberDecl()))
-      return shifted(Member->isArrow() ? target(Member->getBase())
-                                       : place(Member->getBase()),
-                     nullptr);
+      if (auto Whole = Member->isArrow() ? target(Member->getBase())
+                                         : place(Member->getBase()))
+        return Address{Whole->Parameter};
     return std::nullopt;
   }
 
@@ -113,8 +124,12 @@ private:
     if (!At || Here == Reach::SomeLaunches)
       return;
     Use.Parameter = At->Parameter;
-    if (At->IsShifted || Here == Reach::SomeThread)
+    Use.Switch = Switch;
+    if (!At->Offset || Here == Reach::SomeThread ||
+        (!At->Offset->empty() && Found.Uses.size() >= MostUses))
       Use.Flags |= ir::Shifted;
+    else
+      Use.Offset = *At->Offset;
     if (!llvm::is_contained(Found.Uses, Use))
       Found.Uses.push_back(Use);
   }
@@ -161,7 +176,7 @@ private:
     const auto *Name = dyn_cast<DeclRefExpr>(To->IgnoreParens());
     if (!Name)
       return;
-    Pointers[Name->getDecl()] = !Value  ? shifted(target(Name), Step)
+    Pointers[Name->getDecl()] = !Value  ? shifted(Name, Step)
                                 : Depth ? std::nullopt
                                         : target(Value);
     if (!Step || !Origin.isZero(Step))
@@ -215,7 +230,11 @@ private:
   void branch(const Expr *Condition, const Stmt *Then, const Stmt *Else) {
     statement(Condition);
     Truth Is = Condition ? Origin.test(Condition) : Truth::Uniform;
-    bool ThenLeaves = guarded(Then, Is, Truth::Holds);
+    std::optional<uint32_t> Flag =
+        Condition && !Switch ? Origin.switchOf(Condition) : std::nullopt;
+    std::optional<uint32_t> Outer = std::exchange(Switch, Flag ? Flag : Switch);
+    bool ThenLeaves = guarded(Then, Flag ? Truth::Holds : Is, Truth::Holds);
+    Switch = Outer;
     if (guarded(Else, Is, Truth::Fails))
       Here = narrowed(Is, Truth::Holds);
     if (ThenLeaves)
@@ -268,8 +287,13 @@ private:
     Pointers[&Variable] = Init ? target(Init) : std::nullopt;
   }
 
+  /// Beyond this many, no more offsets are told apart.
+  static constexpr size_t MostUses = 24;
+
+  const ASTContext &Context;
   CalleeSymbols SymbolOf;
   FirstThread Origin;
+  std::optional<uint32_t> Switch;
   llvm::DenseMap<const ValueDecl *, std::optional<Address>> Pointers;
   Reach Here = Reach::FirstThread;
   /// The branches around the code at hand, and the jumps that were met.

@@ -1,10 +1,10 @@
 // What expressions of device code come to in the first thread of a grid, whose
-// indices are all zero. That thread tells whether a kernel begins at the start
-// of a buffer.
+// indices are all zero. That thread tells where in a buffer a kernel begins.
 
 #ifndef XFER_CHECKS_ANALYSIS_LOWER_FIRSTTHREAD_H
 #define XFER_CHECKS_ANALYSIS_LOWER_FIRSTTHREAD_H
 
+#include "checks/analysis/ir/Polynomial.h"
 #include "clang/AST/Expr.h"
 #include "llvm/ADT/DenseMap.h"
 
@@ -21,15 +21,26 @@ public:
     Uniform,
   };
 
+  explicit FirstThread(const clang::FunctionDecl &Function);
+
   /// Notes a variable's new value, in the order of the source. Null is any.
   void assign(const clang::ValueDecl &Variable, const clang::Expr *Value);
-  bool isZero(const clang::Expr *E) const;
-  /// A bound that an index is held against is taken to be positive.
+  using Number = std::optional<ir::Polynomial>;
+  Number valueOf(const clang::Expr *E) const;
+  bool isZero(const clang::Expr *E) const {
+    return valueOf(E) == ir::Polynomial();
+  }
+  /// `Base + Index * Scale`.
+  static Number moved(const Number &Base, const Number &Index, int64_t Scale);
+  /// The parameter that \p Condition is, as in `if (WithNorm)`.
+  std::optional<uint32_t> switchOf(const clang::Expr *Condition) const;
+  /// A bound that an index is held against is taken to leave room for it.
   Truth test(const clang::Expr *Condition) const;
 
 private:
   struct Known {
-    bool IsZero, IsUniform;
+    Number Value;
+    bool IsUniform = true;
   };
 
   bool isUniform(const clang::Stmt *S) const;

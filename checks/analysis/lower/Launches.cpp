@@ -14,7 +14,8 @@ Operand kernelArgument(FunctionLowering &F, const Expr &Written,
   QualType Type = Written.getType();
   if (isAggregate(Type))
     return Value;
-  if (!isAddress(Type))
+  if (!isTracked(Type) ||
+      (Value.Is == Operand::Kind::Unknown && !isAddress(Type)))
     return Operand::none();
   if (Written.isGLValue())
     Value = F.Memory.load({Value, Type});

@@ -245,6 +245,8 @@ Value Algebra::apply(Kind Is, Value A, Value B) {
   bool Commutes = Is == Kind::And || Is == Kind::Or || Is == Kind::Xor;
   if (Commutes && A->number())
     std::swap(A, B);
+  if (A == Zero && !Commutes)
+    return Zero;
   if (!B->number()) {
     // Rounding an address down by a mask that is only known at run time.
     if (Is == Kind::And && A->has(IsPointer) && !B->has(IsPointer) &&

@@ -28,7 +28,9 @@ static bool isSelfContained(const ModuleLowering &Unit, const Stmt *S) {
   if (const auto *Ref = dyn_cast<DeclRefExpr>(S)) {
     if (const auto *Function = dyn_cast<FunctionDecl>(Ref->getDecl()))
       return Unit.Models.isLibrary(*Function) &&
-             !ir::isCudaApi(qualifiedName(*Function));
+             !ir::isCudaApi(qualifiedName(*Function)) &&
+             !any(Unit.Models.behaviorOf(qualifiedName(*Function)) &
+                  ir::Behavior::Waits);
     const auto *Variable = dyn_cast<VarDecl>(Ref->getDecl());
     return !Variable || (Variable->hasLocalStorage() &&
                          !Ref->refersToEnclosingVariableOrCapture());

@@ -1,0 +1,4 @@
+struct State {
+  float *voltage;
+};
+void copyState(State *to, State *from, bool allocate);
