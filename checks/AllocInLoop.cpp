@@ -1,6 +1,7 @@
 // xfer-alloc-in-loop: memory that each iteration acquires and releases.
 
 #include "checks/Checks.h"
+#include "checks/Roles.h"
 
 using namespace llvm;
 
@@ -22,8 +23,14 @@ static bool isAmortised(const Churn &C) {
          });
 }
 
+/// An allocator with a switch of its own asks CUDA only while it does not
+/// cache.
+static bool mayBeCached(const Churn &C) {
+  return C.At.Guard && C.At.Where && belongsToAllocator(*C.At.Where->Owner);
+}
+
 static bool isCostly(const Churn &C, const Settings &Config) {
-  return !C.Repeats.In->OverDevices &&
+  return !mayBeCached(C) && !C.Repeats.In->OverDevices &&
          !C.Repeats.isFewerThan(Config.MinAllocIterations) && !isAmortised(C);
 }
 
@@ -189,7 +196,7 @@ void checkAllocInLoop(const Facts &Program, const Settings &Config,
   for (const ForbiddenCall *F : Program.all(&Records::ForbiddenCalls))
     Forbidden.insert(F->At.Where);
   for (const Churn *C : Program.all(&Records::ChurnsOfCalls)) {
-    if (!C->At.Where || Costly.contains(C->At.Where) ||
+    if (!C->At.Where || mayBeCached(*C) || Costly.contains(C->At.Where) ||
         Forbidden.contains(C->Release.Where))
       continue;
     const Site *Owner = ownerOf(*C, Work.shapes());

@@ -186,6 +186,10 @@ void checkAsyncPageable(const Facts &Program, const Settings &Config,
                   "this work on another stream is queued only once "
                   "the copy returns")
             .repeats(C->Loops)
+            .lowIf(C->Way == Direction::HostToDevice && C->hostSide().Origin &&
+                       reallocates(*C),
+                   "the buffer is made anew for each upload, so pinning it "
+                   "would cost more")
             .lowIf(initialises(*C, Scratch), "it fills a new buffer that lasts")
             .lowIf(C->Way == Direction::HostToDevice && C->At.Where &&
                        !C->Bytes.Exactly && copiesPointers(*C->At.Where),

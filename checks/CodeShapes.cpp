@@ -2,6 +2,7 @@
 // unless an earlier one can jump past it.
 
 #include "checks/CodeShapes.h"
+#include "checks/Roles.h"
 #include "llvm/ADT/DenseSet.h"
 
 using namespace llvm;
@@ -122,6 +123,12 @@ LoopShape CodeShapes::shapeOf(const Entity &Function, const ir::Loop &L) {
                I->Operands[1].isConstant() &&
                I->Operands[1].Value < int64_t(FewestSteps);
       })};
+  Shape.CountsChunks = any_of(Test, [&](const ir::Instruction *I) {
+    return I->Code == ir::Op::Load && I->Operands[0].Is == OperandKind::Slot &&
+           isNamedForChunks(
+               Function.Home->Code
+                   ->Strings[Function.Body->Slots[I->Operands[0].Value].Name]);
+  });
   return Loops[{&Function, &L}] = Shape;
 }
 
@@ -137,7 +144,8 @@ Habits CodeShapes::habitsOf(const Entity &Function, const ir::Instruction &I) {
   if (I.Code != ir::Op::Call)
     return {.UsesFile = I.Code == ir::Op::Mark && I.Marks == ir::Mark::UsesFile,
             .Launches = I.Code == ir::Op::Launch,
-            .MayLaunch = I.Code == ir::Op::Launch};
+            .MayLaunch = I.Code == ir::Op::Launch,
+            .MaySetDevice = I.Code == ir::Op::SetDevice};
   const LinkedProgram &Code = programOf(Function);
   ArrayRef<EntityId> Callees = Code.Calls.calleesOf(Function, I);
   Habits All{.UsesFile = !Callees.empty(), .RunsSteps = !Callees.empty()};
@@ -147,6 +155,7 @@ Habits CodeShapes::habitsOf(const Entity &Function, const ir::Instruction &I) {
     All.RunsSteps &= One.RunsSteps;
     All.Launches |= One.MayLaunch;
     All.MayLaunch |= One.MayLaunch;
+    All.MaySetDevice |= One.MaySetDevice;
   }
   return All;
 }
@@ -166,6 +175,7 @@ Habits CodeShapes::habitsOf(const Entity &Function, const ir::Loop *Within) {
       All.RunsSteps |= Skipped <= Index && Part.RunsSteps;
       All.Launches |= Skipped <= Index && Part.Launches;
       All.MayLaunch |= Part.MayLaunch;
+      All.MaySetDevice |= Part.MaySetDevice;
     };
     if (Next != std::to_address(Body.Loops.end()) && Next->Header == Index) {
       Inner = Next++;
@@ -218,6 +228,22 @@ static bool holds(const Entity &Function,
   return Function.Body && any_of(Function.Body->Blocks, [&](const auto &Block) {
            return any_of(Block.Instructions, Sought);
          });
+}
+
+bool CodeShapes::hasOnlyBlockingStreams(const Entity &Part) {
+  const LinkedProgram &Code = programOf(Part);
+  auto MayNotBlock = [](const ir::Instruction &I) {
+    return I.Code == ir::Op::Allocate && I.Memory == Allocator::Stream &&
+           (!I.Operands[ir::AllocateFlags].isConstant() ||
+            I.Operands[ir::AllocateFlags].Value);
+  };
+  auto [Known, IsNew] = OnlyBlocking.try_emplace(&Code);
+  if (IsNew)
+    Known->second =
+        Code.Main && none_of(Code.Entities, [&](const Entity &Each) {
+          return holds(Each, MayNotBlock);
+        });
+  return Known->second;
 }
 
 bool isGivenStream(const Entity &Function) {

@@ -27,6 +27,7 @@ struct Habits {
   bool RunsSteps = false;
   /// It always comes to a launch, or to a call that may launch; it may do so.
   bool Launches = false, MayLaunch = false;
+  bool MaySetDevice = false;
 };
 
 struct LoopShape {
@@ -34,6 +35,13 @@ struct LoopShape {
   Habits Iteration;
   /// Its test has a small constant bound.
   bool IsShort = false;
+  /// Its test reads a variable that is named for chunks.
+  bool CountsChunks = false;
+
+  /// Such chunks are as large as a GPU's memory allows.
+  bool dealsChunksToDevices() const {
+    return CountsChunks && Iteration.MaySetDevice;
+  }
 
   bool isStepsOfLaunches() const {
     return Advances == Progress::Steps && Iteration.MayLaunch && !IsShort;
@@ -53,6 +61,9 @@ public:
   bool mayRunSteps(const analysis::Site &From, unsigned LastLine);
   /// Whether it is a small function that several places call.
   bool isWrapper(const analysis::Entity &Function);
+  /// Whether the program of \p Part is seen whole, and all its streams are
+  /// blocking.
+  bool hasOnlyBlockingStreams(const analysis::Entity &Part);
   std::vector<const analysis::Entity *>
   callersOf(const analysis::Entity &Function) const;
 
@@ -68,6 +79,7 @@ private:
                  LoopShape>
       Loops;
   llvm::DenseMap<const analysis::Entity *, bool> Wrappers;
+  llvm::DenseMap<const analysis::LinkedProgram *, bool> OnlyBlocking;
 };
 
 bool isGivenStream(const analysis::Entity &Function);

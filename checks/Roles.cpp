@@ -59,6 +59,19 @@ bool isForPinnedMemory(const Entity &Function) {
   return hasAnyWord(Function, {"pinned"});
 }
 
+bool belongsToAllocator(const Entity &Function) {
+  auto [Scope, Name] = Function.name().rsplit("::");
+  return !Name.empty() &&
+         any_of(wordsOf(unqualified(Scope)), [](StringRef Word) {
+           return is_contained({"allocator", "arena", "cache", "pool"}, Word);
+         });
+}
+
+bool isNamedForChunks(StringRef Variable) {
+  return Variable.contains_insensitive("chunk") ||
+         Variable.contains_insensitive("slab");
+}
+
 bool isHook(const Entity &Function) {
   auto Words = wordsOf(unqualified(Function.name()));
   if (!Words.empty() &&

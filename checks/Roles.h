@@ -16,6 +16,9 @@ bool isOccasional(const analysis::Entity &Function);
 /// destructor. A step may well call it, but its own loops are not the steps.
 bool isSetUp(const analysis::Entity &Function);
 bool isForPinnedMemory(const analysis::Entity &Function);
+/// It is a method of a class that is named like an allocator.
+bool belongsToAllocator(const analysis::Entity &Function);
+bool isNamedForChunks(llvm::StringRef Variable);
 
 /// It has the name or the parameters of what a framework calls for each step.
 bool isHook(const analysis::Entity &Function);

@@ -16,6 +16,10 @@ void checkStreamDropped(const Facts &Program, const Settings &, Findings &Out) {
   for (const DroppedStream *D : Program.all(&Records::DroppedStreams)) {
     if (Racing.contains(D->At.Where))
       continue;
+    bool IsBlocking =
+        D->Given == StreamKind::Blocking ||
+        (D->Given == StreamKind::Unknown &&
+         Out.workload().shapes().hasOnlyBlockingStreams(*D->Statement->Owner));
     Out.warn(D->At, quoted(D->Statement->function()) +
                         " is given a stream, but this puts " +
                         (D->At.Name.empty() ? "a kernel" : quoted(D->At.Name)) +
@@ -23,9 +27,8 @@ void checkStreamDropped(const Facts &Program, const Settings &, Findings &Out) {
                         "non-blocking stream, and holds up all blocking ones")
         .standOn(D->Statement)
         .note(D->Parameter, "the stream is given here")
-        .wrongResult(D->Given != StreamKind::Blocking)
-        .lowIf(D->Given == StreamKind::Blocking,
-               "the stream that is given waits for the default one")
+        .wrongResult(!IsBlocking)
+        .lowIf(IsBlocking, "the stream that is given waits for the default one")
         .advise("pass the stream on, to the call's async form if it has one")
         .requestFix(FixRequest{.What = FixRequest::Kind::PassStream,
                                .Subject = D->Statement->place()});

@@ -16,6 +16,8 @@ using namespace analysis;
 constexpr uint64_t UsualIterations = 100;
 constexpr const char *Amortised =
     "it is paid once for a whole loop of launches";
+constexpr const char *InChunks =
+    "it is paid once for each chunk that a GPU is given";
 
 Workload::Workload(const Facts &Program, const Settings &Config)
     : Config(Config), Shapes(Program),
@@ -130,7 +132,7 @@ static double tripCount(const Recurrence &Repeat) {
 
 Pace Workload::judge(const Site *At, ArrayRef<Recurrence> Loops,
                      bool OnEachCall,
-                     function_ref<bool(const Loop *)> IsAmortised) {
+                     function_ref<const char *(const Loop *)> WhyAmortised) {
   const Recurrence *Deciding = find_if(Loops, [](const Recurrence &Repeat) {
     return Repeat.isSubstantial() && !Repeat.Periodic;
   });
@@ -141,8 +143,8 @@ Pace Workload::judge(const Site *At, ArrayRef<Recurrence> Loops,
     Result.Reason = excuseBelow(At, *Deciding->In);
     if (Result.Reason.empty())
       Result.Reason = excuseOf(*Deciding->In);
-    if (Result.Reason.empty() && IsAmortised(Deciding->In))
-      Result.Reason = Amortised;
+    if (Result.Reason.empty())
+      Result.Reason = WhyAmortised(Deciding->In);
     Result.InWorkLoop = Result.Reason.empty();
     if (Result.InWorkLoop)
       Result.Reason = "a work loop repeats it";
@@ -161,7 +163,7 @@ Pace Workload::judge(const Site *At, ArrayRef<Recurrence> Loops,
 
 Pace Workload::paceOf(const Site *At, ArrayRef<Recurrence> Loops) {
   return judge(At, Loops, OnEachCall.contains(At),
-               [](const Loop *) { return false; });
+               [](const Loop *) { return ""; });
 }
 
 /// Whether a work loop of launches runs while the memory is held.
@@ -190,11 +192,13 @@ Pace Workload::paceOf(const Churn &Innermost, const Site *Owner,
                       ArrayRef<Recurrence> Loops) {
   return judge(Owner, Loops, /*OnEachCall=*/false, [&](const Loop *In) {
     std::optional<LoopShape> Shape = Shapes.shapeOf(*In);
+    if (Shape && Shape->dealsChunksToDevices())
+      return InChunks;
     // Beside a loop of steps, an inner one is as likely a short part of each
     // step.
-    return (Shape && Shape->Advances != Progress::Steps &&
-            Shape->Iteration.RunsSteps) ||
-           servesWorkLoop(Innermost, Owner);
+    bool HoldsSteps = Shape && Shape->Advances != Progress::Steps &&
+                      Shape->Iteration.RunsSteps;
+    return HoldsSteps || servesWorkLoop(Innermost, Owner) ? Amortised : "";
   });
 }
 

@@ -40,9 +40,10 @@ public:
   CodeShapes &shapes() { return Shapes; }
 
 private:
-  Pace judge(const analysis::Site *At,
-             llvm::ArrayRef<analysis::Recurrence> Loops, bool OnEachCall,
-             llvm::function_ref<bool(const analysis::Loop *)> IsAmortised);
+  Pace
+  judge(const analysis::Site *At, llvm::ArrayRef<analysis::Recurrence> Loops,
+        bool OnEachCall,
+        llvm::function_ref<const char *(const analysis::Loop *)> WhyAmortised);
   std::optional<Pace> configured(const analysis::Site *At) const;
   std::string excuseBelow(const analysis::Site *At, const analysis::Loop &In);
   std::string excuseOf(const analysis::Loop &In);

@@ -53,7 +53,7 @@ Error proveRelease(const ProofJob &Job) {
       continue;
     // The release that failed or did nothing will wait for the device.
     if (P.AfterCapture.contains(Step) ||
-        (!P.HostFunctions.empty() && P.AfterSideWork.contains(Step)))
+        (!P.Stallers.empty() && P.AfterSideWork.contains(Step)))
       return refuse("the right release waits for the device, which a capture "
                     "or a host function may not allow there");
   }

@@ -72,6 +72,9 @@ Error HoistingProof::checkDevice(Span Range) const {
     return refuse(Call + " may change the device while the memory is held");
   if (P.Captures.meets(Range))
     return refuse("a graph that is captured meanwhile may keep the address");
+  if (P.Stallers.meets(Loop))
+    return refuse("the last release would wait for a host function or a kernel "
+                  "that spins");
   if (P.Barriers.meets(Loop))
     return refuse("the loop waits for other threads");
   return Error::success();

@@ -129,7 +129,7 @@ Error PinningProof::checkLifetime() {
   // cudaFreeHost waits for the device, and a host function may wait for the
   // host.
   for (StepId Step : Releases)
-    if (!P.HostFunctions.empty() && P.AfterSideWork.contains(Step))
+    if (!P.Stallers.empty() && P.AfterSideWork.contains(Step))
       return refuse("a host function may hold up the release " +
                     Code.describe(Step));
 

@@ -146,7 +146,14 @@ WholeProgram::WholeProgram(const Steps &Code, bool IsPartial)
   });
   DeviceChanges = Order.leadingTo(Choices);
   Captures = Order.leadingTo(CaptureStarts);
-  HostFunctions = leadingTo(Is(Op::BeginCallback));
+  Stallers = leadingTo([&](StepId Step) {
+    ir::Operand Kernel = Code.operand(Step, ir::LaunchKernel);
+    return Code[Step].Code == Op::BeginCallback ||
+           (Code[Step].Code == Op::Launch &&
+            Kernel.Is == ir::Operand::Kind::Symbol &&
+            Code.Linked.Entities[Code.owner(Step).resolve(Kernel)].Symbol->may(
+                ir::Behavior::SignalsThreads));
+  });
   Barriers = leadingTo(Is(Op::Barrier));
   Throws = leadingTo([&](StepId Step) {
     return Code[Step].Code == Op::Stop ||

@@ -30,7 +30,9 @@ struct WholeProgram {
 
   /// Each of these is with the calls that lead to it. A reset is also a call of
   /// code that is not seen, and neither counts if the program then ends.
-  StepSet Resets, DeviceChanges, Captures, HostFunctions, Barriers;
+  StepSet Resets, DeviceChanges, Captures, Barriers;
+  /// Host functions and kernels that spin, which may wait for the host in turn.
+  StepSet Stallers;
   /// What may give a device work, and what may throw.
   StepSet Work, Throws;
   /// What matters to a copy in flight, whichever buffer that uses.
