@@ -26,7 +26,8 @@ static bool isAmortised(const Churn &C) {
 /// An allocator with a switch of its own asks CUDA only while it does not
 /// cache.
 static bool mayBeCached(const Churn &C) {
-  return C.At.Guard && C.At.Where && belongsToAllocator(*C.At.Where->Owner);
+  const Site *At = C.At.Where;
+  return At && belongsToAllocator(*At->Owner) && testsOwnFlag(*At->Owner);
 }
 
 static bool isCostly(const Churn &C, const Settings &Config) {

@@ -257,6 +257,16 @@ bool waitsItself(const Entity &Function) {
                [](const ir::Instruction &I) { return I.Code == ir::Op::Wait; });
 }
 
+bool testsOwnFlag(const Entity &Function) {
+  uint32_t Field = ir::NoResult;
+  return holds(Function, [&](const ir::Instruction &I) {
+    if (I.Code == ir::Op::Field)
+      Field = I.Result;
+    return I.Code == ir::Op::Load && I.Operands[0].Is == OperandKind::Temp &&
+           I.Operands[0].Value == Field && I.Operands[1].Value == 1;
+  });
+}
+
 bool copiesPointers(const analysis::Site &At) {
   return holds(*At.Owner, [&](const ir::Instruction &I) {
     return I.Code == ir::Op::Copy && I.has(ir::Pointer) &&

@@ -85,6 +85,8 @@ private:
 bool isGivenStream(const analysis::Entity &Function);
 /// Whether its own body waits for a stream, an event or the device.
 bool waitsItself(const analysis::Entity &Function);
+/// Whether its own body reads a `bool` from a field.
+bool testsOwnFlag(const analysis::Entity &Function);
 /// Whether the elements that the copy at \p At reads and writes are pointers.
 bool copiesPointers(const analysis::Site &At);
 

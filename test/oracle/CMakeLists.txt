@@ -41,3 +41,5 @@ set_tests_properties(oracle-unit PROPERTIES ENVIRONMENT
   "ORACLE_BUILD=${PROJECT_BINARY_DIR};ORACLE_CLANG=${XFER_ORACLE_CLANG};ORACLE_CUDA_INCLUDE=${cuda_include}")
 
 add_test(NAME oracle-warnings COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/oracle warnings 0-39)
+add_test(NAME oracle-fixes COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/oracle fixes
+  ${CMAKE_CURRENT_SOURCE_DIR}/tests/Inputs/fixes 0-14)

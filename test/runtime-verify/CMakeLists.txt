@@ -23,6 +23,7 @@ function(skip_verify_test name reason)
 endfunction()
 
 add_verify_test(commands)
+add_verify_test(version_1)
 add_verify_test(page)
 add_verify_test(gpu)
 

@@ -14,8 +14,15 @@ static bool testsStoredFlag(const Conditions::Fact &F) {
   return Tested->atom(Atom::Kind::Initial) && !Tested->has(IsPointer);
 }
 
+/// As in `if (Device < 0)`.
+static bool findsSentinel(const Conditions::Fact &F) {
+  return F.Bounds.High < 0 && F.Shape->Terms.size() == 1 &&
+         F.Shape->Terms[0].Factor == 1;
+}
+
 std::optional<OpaqueGuard> Guards::guard() const {
-  if (any_of(M.path().facts(), testsStoredFlag))
+  if (any_of(M.path().facts(), testsStoredFlag) ||
+      any_of(M.path().facts(), findsSentinel))
     return OpaqueGuard{OpaqueGuard::Kind::StoredFlag};
   if (any_of(M.path().facts(), [&](const Conditions::Fact &F) {
         return F.Shape->has(IsImprecise) && F.Shape->Birth > LastWork;

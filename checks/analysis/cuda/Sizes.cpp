@@ -80,7 +80,7 @@ void Sizes::judge(const ir::Instruction &I, ArrayRef<Side> Sides, Value Size,
     const Target &T = *Each.At.only();
     if (H[T.Object].Is != Object::Kind::Heap || Exact.contains(T.Object))
       if (Value End = A.add(T.Offset, Size);
-          Size != A.Zero && Room != A.Zero && exceeds(End, Room))
+          Size != A.Zero && M.path().range(Room).High > 0 && exceeds(End, Room))
         return Report(WrongSize::Kind::PassesEnd, Each, End, Room);
 
     int64_t Share = T.Offset == A.Zero ? ratio(Room, Size) : 0;

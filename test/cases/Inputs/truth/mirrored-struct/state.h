@@ -1,4 +1,0 @@
-struct State {
-  float *voltage;
-};
-void copyState(State *to, State *from, bool allocate);
