@@ -58,6 +58,10 @@ static StringRef memoryOf(const Churn &C) {
       {.Lives = residenceOf(C.Memory), .Registered = C.IsRegistration});
 }
 
+static bool isVector(const Churn &C) {
+  return C.At.Name == "thrust::device_vector";
+}
+
 static std::string message(const Churn &C) {
   std::string Each = C.Repeats.isOfCallers() ? "each call" : "each iteration";
   if (C.IsRegistration)
@@ -98,14 +102,20 @@ static std::string advice(const Churn &C) {
   return Reuse;
 }
 
-/// Out of every loop that repeats it, or the warning would only move.
-static Expected<FixRequest> hoisting(ArrayRef<const Churn *> Churns) {
+/// Out of every loop that repeats it, or the warning would only move. A request
+/// keeps a warning apart from its siblings, so none is made that is sure to
+/// fail.
+static Expected<FixRequest> hoisting(ArrayRef<const Churn *> Churns,
+                                     CodeShapes &Shapes) {
   const Loop *Outermost = Churns.front()->Repeats.In;
   for (const Churn *C : Churns) {
     if (C->IsRegistration || C->IsScratch || C->Memory == Allocator::Handle)
       return createStringError("only a plain allocation is moved");
     if (C->Lingers)
       return createStringError("the buffer outlives its iteration");
+    if (C->SizeVaries && !isVector(*C))
+      return createStringError(
+          "the size may change from one iteration to the next");
     if (C->Repeats.In->Depth < Outermost->Depth)
       Outermost = C->Repeats.In;
   }
@@ -122,6 +132,11 @@ static Expected<FixRequest> hoisting(ArrayRef<const Churn *> Churns) {
   if (&Owner->unit() != &Statement->unit() &&
       Owner->place().File == Owner->unit().MainFile)
     return createStringError("the loop is in another source file");
+  if (Statement != Owner && Shapes.callsOf(*Owner->Owner) > 1)
+    return createStringError(quoted(Owner->function()) + " has other callers");
+  if (!IsCall && !isVector(C) && !Outermost->Iterations.Exactly)
+    return createStringError(
+        "the object would be made where the loop might never get to it");
   return FixRequest{.What = IsCall ? FixRequest::Kind::HoistAllocation
                                    : FixRequest::Kind::HoistObject,
                     .Subject = Owner->place(),
@@ -191,7 +206,7 @@ void checkAllocInLoop(const Facts &Program, const Settings &Config,
       continue;
     warnOfChurn(C, Owner, How, Out)
         .standOn(statementBeside(Where, C.Repeats.In->Where))
-        .requestFix(hoisting(Churns));
+        .requestFix(hoisting(Churns, Work.shapes()));
   }
   DenseSet<const Site *> Forbidden;
   for (const ForbiddenCall *F : Program.all(&Records::ForbiddenCalls))

@@ -34,15 +34,11 @@ CodeShapes::callersOf(const Entity &Function) const {
   return Callers;
 }
 
-bool CodeShapes::isWrapper(const Entity &Function) {
-  auto [Known, IsNew] = Wrappers.try_emplace(&Function);
-  if (!IsNew || !Function.Body || !Function.isFunction())
-    return Known->second;
-  size_t Instructions = 0, Calls = 0;
-  for (const ir::Block &Block : Function.Body->Blocks)
-    Instructions += Block.Instructions.size();
-  if (Instructions > MostWrapperInstructions)
-    return false;
+size_t CodeShapes::callsOf(const Entity &Function) {
+  auto [Known, IsNew] = CallCounts.try_emplace(&Function);
+  size_t &Calls = Known->second;
+  if (!IsNew)
+    return Calls;
   const LinkedProgram &Code = programOf(Function);
   for (const Entity *Caller : callersOf(Function))
     if (Caller->Body)
@@ -51,7 +47,16 @@ bool CodeShapes::isWrapper(const Entity &Function) {
                  is_contained(Code.Calls.calleesOf(*Caller, I),
                               &Function - Code.Entities.data());
       });
-  return Known->second = Calls > 1;
+  return Calls;
+}
+
+bool CodeShapes::isWrapper(const Entity &Function) {
+  if (!Function.Body || !Function.isFunction())
+    return false;
+  size_t Instructions = 0;
+  for (const ir::Block &Block : Function.Body->Blocks)
+    Instructions += Block.Instructions.size();
+  return Instructions <= MostWrapperInstructions && callsOf(Function) > 1;
 }
 
 static auto instructionsOf(const ir::Function &Body, uint32_t Begin,

@@ -59,6 +59,8 @@ public:
   /// Whether the function of \p From may run steps of launches, in the lines
   /// from there up to \p LastLine.
   bool mayRunSteps(const analysis::Site &From, unsigned LastLine);
+  /// How many places call it.
+  size_t callsOf(const analysis::Entity &Function);
   /// Whether it is a small function that several places call.
   bool isWrapper(const analysis::Entity &Function);
   /// Whether the program of \p Part is seen whole, and all its streams are
@@ -78,7 +80,7 @@ private:
   llvm::DenseMap<std::pair<const analysis::Entity *, const ir::Loop *>,
                  LoopShape>
       Loops;
-  llvm::DenseMap<const analysis::Entity *, bool> Wrappers;
+  llvm::DenseMap<const analysis::Entity *, size_t> CallCounts;
   llvm::DenseMap<const analysis::LinkedProgram *, bool> OnlyBlocking;
 };
 

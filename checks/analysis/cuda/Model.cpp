@@ -351,7 +351,7 @@ Value Model::execute(const ir::Instruction &I, ArrayRef<Value> Operands) {
     break;
   case ir::Op::Describe:
     Known.describe(M.resolve(At(0)), I.Memory, M.name(I),
-                   Given.Program.Registers);
+                   Given.Program.Registers && M.startsAtCallback());
     break;
   case ir::Op::Inspect:
     return inspect(At(0));

@@ -84,6 +84,8 @@ public:
   /// Whether the start has used up that many times its budget of steps.
   bool hasSpent(uint64_t Budgets = 1) const;
   bool startsAtMain() const { return Start == Code.Main; }
+  /// Whether code of the run may go before the start, and pass it no context.
+  bool startsAtCallback() const { return Code.Entities[Start].isCallback(); }
   const Conditions &path() const { return Now->Path; }
   Pointee resolve(Value Pointer) { return H.resolve(*Now, Pointer); }
   void notify(const Event &What) const { Properties->notify(What); }

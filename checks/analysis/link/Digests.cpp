@@ -46,12 +46,13 @@ uint64_t Digests::ofDeclaration(EntityId Id) const {
   const Entity &Self = Code.Entities[Id];
   const ir::Symbol &Symbol = *Self.Symbol;
   bool IsVariable = Self.is(ir::Symbol::Kind::Variable);
-  return stable_hash_combine(
-      {uint64_t(Symbol.Is), uint64_t(Symbol.Memory), uint64_t(Symbol.May),
-       Symbol.Size, Symbol.Defined, Symbol.Where != 0,
-       Symbol.Initial.has_value(), uint64_t(Symbol.Initial.value_or(0)),
-       xxh3_64bits(Self.name()), Self.Body != nullptr,
-       IsVariable && Self.Written, Id == Code.Main, uint64_t(Follows[Id])});
+  return stable_hash_combine({uint64_t(Symbol.Is), uint64_t(Symbol.Memory),
+                              uint64_t(Symbol.May), Symbol.Size, Symbol.Defined,
+                              Symbol.Where != 0, Symbol.Initial.has_value(),
+                              uint64_t(Symbol.Initial.value_or(0)),
+                              xxh3_64bits(Self.name()), Self.Body != nullptr,
+                              IsVariable && Self.Written, Self.isCallback(),
+                              Id == Code.Main, uint64_t(Follows[Id])});
 }
 
 uint64_t Digests::ofBody(EntityId Id) const {

@@ -43,6 +43,9 @@ struct Entity {
 
   llvm::StringRef name() const { return Home->Code->Strings[Symbol->Name]; }
   bool is(ir::Symbol::Kind Kind) const { return Symbol->Is == Kind; }
+  bool isCallback() const {
+    return isFunction() && (AddressTaken || name().ends_with("<lambda>"));
+  }
   bool isConstant() const { return Body && is(ir::Symbol::Kind::Variable); }
   bool isFunction() const { return Symbol->Is < ir::Symbol::Kind::Variable; }
   /// It is a function that the user wrote, and not one of a library or of the

@@ -151,6 +151,7 @@ void hoistPastUnseenCode() {
 struct Zeroed {
   float *Data;
   Zeroed() {
+    // CHECK: :[[@LINE+1]]: not fixed: the object does more than hold memory
     cudaMalloc(&Data, Bytes);
     cudaMemset(Data, 0, Bytes);
   }
@@ -159,7 +160,6 @@ struct Zeroed {
 
 void hoistFilledObject() {
   for (int Step = 0; Step < 100; ++Step) {
-    // CHECK: :[[@LINE+1]]: not fixed: the object does more than hold memory
     Zeroed Sums;
     work<<<1, 1>>>(Sums.Data);
   }
