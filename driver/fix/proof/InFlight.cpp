@@ -68,7 +68,7 @@ private:
   Error leave(Progress Now);
   void record(Progress &Now);
   void age(Progress &Now);
-  void pass(Progress Now);
+  void pass(const Progress &Now);
   void reach(Progress Now, StepId Next);
 
   bool isBuffer(StepId Step, size_t Operand) const;
@@ -334,7 +334,7 @@ void FlightSearch::reach(Progress Now, StepId Next) {
     Pending.push_back(&*Known);
 }
 
-void FlightSearch::pass(Progress Now) {
+void FlightSearch::pass(const Progress &Now) {
   StepId Step = Now.Next, Skipped = NoStep;
   if (Code[Step].Code == Op::Branch)
     if (auto Loops = Code.loopsAround(Step);

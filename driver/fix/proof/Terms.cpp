@@ -39,10 +39,12 @@ std::optional<AtomId> Term::asAtom() const {
 Term Term::plus(const Term &Other, int64_t Times) const {
   Term Result = *this;
   // Numbers wrap around, as the program's do.
-  for (const auto &[Product, Factor] : Other)
-    if (!(Result[Product] =
-              int64_t(Result[Product] + uint64_t(Factor) * Times)))
+  for (const auto &[Product, Factor] : Other) {
+    int64_t &Sum = Result[Product];
+    Sum = int64_t(Sum + (uint64_t(Factor) * Times));
+    if (Sum == 0)
       Result.erase(Product);
+  }
   return Result;
 }
 
@@ -150,6 +152,7 @@ Term Terms::compute(StepId Step, StepId User, const Frame *In) {
   if (I.Code < Op::Add || I.Code > Op::Field)
     return opaque();
   std::vector<Term> Operands;
+  Operands.reserve(I.Operands.size());
   for (const ir::Operand &Each : I.Operands)
     Operands.push_back(evaluate(Each, User, In));
   switch (I.Code) {

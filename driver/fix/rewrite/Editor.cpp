@@ -25,7 +25,8 @@ static WrittenFile readWords(const Syntax &Code, FileID File) {
   std::vector<Word> &Words = Result.Words;
   Lexer Raw(Code.Sources.getLocForStartOfFile(File), Code.Context.getLangOpts(),
             Text.begin(), Text.begin(), Text.end());
-  bool InDirective = false, HasStep = false;
+  StringRef Step;
+  bool InDirective = false;
   unsigned Conditions = 0;
   Token Next;
   for (Raw.LexFromRawLexer(Next); Next.isNot(tok::eof);
@@ -36,16 +37,14 @@ static WrittenFile readWords(const Syntax &Code, FileID File) {
       InDirective = Next.is(tok::hash);
     else if (InDirective && Words.back().Text == "#")
       Conditions += Spelling.starts_with("if") - (Spelling == "endif");
-    if (Next.isAtStartOfLine() && !Words.empty() && Words.back().Text == "{" &&
-        !HasStep)
-      if (StringRef Blank =
-              Text.slice(Text.find_last_not_of(Blanks, Offset) + 1, Offset);
-          (HasStep = !Blank.empty()))
-        Result.Step = Blank;
+    if (Next.isAtStartOfLine() && Step.empty() && !Words.empty() &&
+        Words.back().Text == "{")
+      Step = Text.slice(Text.take_front(Offset).rtrim(Blanks).size(), Offset);
     Words.push_back({Spelling, Offset, InDirective, Conditions});
     if (Next.is(tok::raw_identifier) && !InDirective)
       Result.Occurrences[Spelling].push_back(Words.back());
   }
+  Result.Step = Step.empty() ? "  " : Step;
   return Result;
 }
 

@@ -32,7 +32,7 @@ struct WrittenFile {
   llvm::StringMap<std::vector<Word>> Occurrences;
   llvm::StringRef LineEnd;
   /// One level of indentation.
-  llvm::StringRef Step = "  ";
+  llvm::StringRef Step;
 };
 
 /// Asking for text that the file does not spell out makes `finish` fail, so

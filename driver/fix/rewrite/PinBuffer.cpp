@@ -55,7 +55,8 @@ Error Pinner::findTarget() {
     Target = Text.text(Left);
     Address = Through ? Text.text(*Through->getSubExpr()) : "&" + Target;
     TargetType = Left.getType();
-  } else if ((Owner = Code.initialisedBy(Store))) {
+  } else if (Code.initialisedBy(Store)) {
+    Owner = Code.initialisedBy(Store);
     if (isa<FieldDecl>(Owner) && &Statement == &Store)
       Constructor =
           dyn_cast_if_present<CXXConstructorDecl>(Code.functionOf(Subject));
