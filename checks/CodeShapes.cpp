@@ -237,16 +237,11 @@ static bool holds(const Entity &Function,
 
 bool CodeShapes::hasOnlyBlockingStreams(const Entity &Part) {
   const LinkedProgram &Code = programOf(Part);
-  auto MayNotBlock = [](const ir::Instruction &I) {
-    return I.Code == ir::Op::Allocate && I.Memory == Allocator::Stream &&
-           (!I.Operands[ir::AllocateFlags].isConstant() ||
-            I.Operands[ir::AllocateFlags].Value);
-  };
   auto [Known, IsNew] = OnlyBlocking.try_emplace(&Code);
   if (IsNew)
     Known->second =
         Code.Main && none_of(Code.Entities, [&](const Entity &Each) {
-          return holds(Each, MayNotBlock);
+          return holds(Each, analysis::mayMakeNonBlockingStream);
         });
   return Known->second;
 }

@@ -98,6 +98,14 @@ private:
   std::vector<llvm::StringRef> FieldNames;
 };
 
+/// Whether \p I makes a stream that need not keep in step with the legacy one.
+inline bool mayMakeNonBlockingStream(const ir::Instruction &I) {
+  if (I.Code != ir::Op::Allocate || I.Memory != Allocator::Stream)
+    return false;
+  const ir::Operand &Flags = I.Operands[ir::AllocateFlags];
+  return !Flags.isConstant() || Flags.Value;
+}
+
 /// Calls \p Visit on each instruction of \p Body.
 template <typename Visitor>
 void forEachInstruction(const ir::Function &Body, Visitor &&Visit) {

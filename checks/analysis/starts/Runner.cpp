@@ -22,12 +22,9 @@ static Practices practicesOf(const LinkedProgram &Code) {
     if (!Each.Body)
       continue;
     forEachInstruction(*Each.Body, [&](const ir::Instruction &I) {
-      if (I.Code == ir::Op::Allocate && I.Memory == Allocator::Stream) {
-        const ir::Operand &Flags = I.Operands[ir::AllocateFlags];
-        Found.BypassesLegacyStream |= !Flags.isConstant() || Flags.Value;
-      }
       Found.Registers |= I.Code == ir::Op::Register;
-      Found.BypassesLegacyStream |= I.has(ir::AnySpace);
+      Found.BypassesLegacyStream |=
+          mayMakeNonBlockingStream(I) || I.has(ir::AnySpace);
       Found.SharesMemory |=
           I.Memory == Allocator::Managed || I.Marks == ir::Mark::DeviceAlias;
     });

@@ -25,7 +25,7 @@ std::optional<size_t> WholeProgram::streamOf(StepId Step) const {
   case Op::Copy:
     return ir::CopyStream;
   case Op::Fill:
-    return 2;
+    return ir::FillStream;
   case Op::Launch:
   case Op::BeginCallback:
     return 0;
@@ -43,7 +43,7 @@ bool WholeProgram::isBlocking(StepId Step, size_t Operand) const {
          all_of(Memory.targets(Step, Operand), [&](CellId Stream) {
            const Object &Made = Memory.objectOf(Stream);
            return Made.Memory == Allocator::Stream &&
-                  isZero(Code.operand(Made.Made, ir::AllocateFlags));
+                  !analysis::mayMakeNonBlockingStream(Code[Made.Made]);
          });
 }
 
@@ -121,11 +121,10 @@ WholeProgram::WholeProgram(const Steps &Code, bool IsPartial)
       SideWork.push_back(Step);
     HasThreads |= I.Code == Op::BeginThread ||
                   (I.Code == Op::Call && Code.nameOf(Step) == "pthread_create");
+    HasNonBlockingStream |= analysis::mayMakeNonBlockingStream(I);
     CallsForeignCode |= Memory.Calls[Step] >= Callee::Foreign;
   }
-  HasNonBlockingStream = !all_of(Streams, [&](StepId Made) {
-    return isZero(Code.operand(Made, ir::AllocateFlags));
-  });
+
   AfterSideWork = Order.after(SideWork);
   AfterCapture = Order.after(CaptureStarts);
   if (!all_of(Choices,
@@ -136,9 +135,6 @@ WholeProgram::WholeProgram(const Steps &Code, bool IsPartial)
                       });
   }
 
-  auto Is = [&](Op Wanted) {
-    return [&Code, Wanted](StepId Step) { return Code[Step].Code == Wanted; };
-  };
   Resets = leadingTo([&](StepId Step) {
     return (Memory.Calls[Step] == Callee::Unseen ||
             (Code[Step].Code == Op::Unregister && !Code.operand(Step, 0))) &&
@@ -154,7 +150,8 @@ WholeProgram::WholeProgram(const Steps &Code, bool IsPartial)
             Code.Linked.Entities[Code.owner(Step).resolve(Kernel)].Symbol->may(
                 ir::Behavior::SignalsThreads));
   });
-  Barriers = leadingTo(Is(Op::Barrier));
+  Barriers =
+      leadingTo([&](StepId Step) { return Code[Step].Code == Op::Barrier; });
   Throws = leadingTo([&](StepId Step) {
     return Code[Step].Code == Op::Stop ||
            Memory.Calls[Step] >= Callee::Foreign ||

@@ -9,8 +9,7 @@ using namespace clang;
 namespace xfer::rewrite {
 
 /// The statements that give \p Vector, which may hold anything, the contents
-/// that
-/// \p Made would.
+/// that \p Made would.
 static Expected<std::string> refill(Editor &Text, const VarDecl &Vector,
                                     const CXXConstructExpr &Made) {
   ArrayRef<const Expr *> Arguments = writtenArguments(Made);

@@ -52,7 +52,7 @@ static bool isSureToRun(const Syntax &Code, const Stmt &S) {
 
 bool opensLoop(const Syntax &Code, const Stmt &Loop, const Stmt &Statement) {
   auto IsQuiet = [&](const Stmt *Earlier) {
-    return isa<DeclStmt, NullStmt>(Earlier) &&
+    return isa<DeclStmt>(Earlier) &&
            none_of(allIn<Expr>(*Earlier), [&](const Expr *E) {
              return E->HasSideEffects(Code.Context);
            });

@@ -23,8 +23,7 @@ Error checkWiderScope(const Syntax &Code, const clang::Stmt &Loop,
                       const clang::VarDecl &Variable);
 
 /// Whether \p Moved names something that \p Loop declares outside it, other
-/// than
-/// \p Along.
+/// than \p Along.
 bool dependsOnLoop(const Syntax &Code, const clang::Stmt &Loop,
                    const clang::Stmt &Moved,
                    llvm::ArrayRef<const clang::VarDecl *> Along = {});

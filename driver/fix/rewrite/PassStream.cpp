@@ -44,12 +44,11 @@ Expected<driver::Fix> passStream(const RewriteJob &Job) {
   Extent After{Last.End, Last.End};
 
   if (Row && !Row->has(ir::Trait::TakesStream)) {
-    std::string Name = libraryCallee(Subject), Async = Name + "Async";
-    if (Code.lookup(Async, Subject).empty() ||
-        Text.text(*Call.getCallee()) != Name ||
+    if (Row->Twin.empty() || Code.lookup(Row->Twin, Subject).empty() ||
+        Text.text(*Call.getCallee()) != libraryCallee(Subject) ||
         Written.size() != Call.getNumArgs())
       return refuse("the call has no async form");
-    Text.replace(Text.extent(*Call.getCallee()), Async);
+    Text.replace(Text.extent(*Call.getCallee()), Row->Twin);
     Text.replace(After, ", " + Stream->getName());
   } else if (Written.size() < Call.getNumArgs()) {
     Text.replace(After, (Launch && Written.size() == 2 ? ", 0, " : ", ") +
