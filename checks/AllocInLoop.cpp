@@ -177,6 +177,7 @@ static Warning &warnOfChurn(const Churn &C, const Site *Owner, const Pace &How,
       .ownedBy(Owner)
       .size(C.Bytes)
       .memory(memoryOf(C))
+      .variant(C.Memory == Allocator::Handle ? "handle" : "")
       .note(C.Release.Where == C.At.Where ? nullptr : C.Release.Where,
             !C.Lingers                ? "it is released here"
             : C.Repeats.isOfCallers() ? "the next call releases it here"

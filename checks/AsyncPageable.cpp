@@ -12,13 +12,14 @@ namespace xfer {
 using namespace analysis;
 
 /// A small upload returns at once. A small download drains its stream, which
-/// costs nothing only if the code waits for it anyway.
+/// costs nothing only if the code waits for it anyway, and no other thread is
+/// kept from its own copy meanwhile.
 static bool isHarmless(const Copy &C, const Settings &Config) {
   if (!C.Bytes.isAtMost(Config.SmallAsyncBytes))
     return false;
   return C.Way == Direction::HostToDevice ||
          !(C.After.HostRead || C.After.WorkOnOtherStream ||
-           C.After.NeverAwaited);
+           C.After.NeverAwaited || C.AmongThreads);
 }
 
 /// A stored flag has sent the copy the way that is meant for pinned memory, so
@@ -37,11 +38,18 @@ static bool losesOverlap(const Copy &C) {
          any_of(C.Loops, [](const Recurrence &R) { return R.In->FanOut; });
 }
 
+static bool holdsUpThreads(const Copy &C, const Settings &Config) {
+  return C.AmongThreads && C.Bytes.isAtMost(Config.SmallAsyncBytes);
+}
+
 static std::string message(const Copy &C, const Settings &Config) {
   std::string Subject =
       "this async copy" + ofSize(C.Bytes) +
       (C.Way == Direction::HostToDevice ? " reads" : " writes") +
       " pageable memory, so the call ";
+  if (holdsUpThreads(C, Config))
+    return Subject + "waits for its stream inside the driver, and holds up the "
+                     "copies of the other threads";
   if (C.Bytes.isAtMost(Config.SmallAsyncBytes))
     return Subject + "blocks the host until all earlier work in its stream is "
                      "done, and overlap is lost";
@@ -60,10 +68,7 @@ static std::string message(const Copy &C, const Settings &Config) {
 /// Whether a loop that repeats \p C allocates its host side anew, too.
 static bool reallocates(const Copy &C) {
   return any_of(C.Loops, [&](const Recurrence &R) {
-    const Site *Origin = statementBeside(C.hostSide().Origin, R.In->Where);
-    Place Made = Origin->place(), Loop = R.In->Where->place();
-    return Origin->Caller == R.In->Where->Caller && Loop <= Made &&
-           Made.Line <= Loop.EndLine;
+    return isAllocatedIn(C.hostSide(), *R.In);
   });
 }
 
@@ -91,7 +96,7 @@ public:
 
   Expected<FixRequest> choose(const Copy &C) {
     // The first iteration of a loop has a record of its own, with no loops.
-    if (losesOverlap(C) || Repeated.contains(C.At.Where))
+    if (losesOverlap(C) || C.AmongThreads || Repeated.contains(C.At.Where))
       return pinning(C);
     if (!C.After.isAwaitedAtOnce())
       return createStringError("one copy does not repay pinning, and a "
@@ -128,7 +133,7 @@ private:
 } // namespace
 
 static void advise(Warning &W, const Copy &C) {
-  if (C.Loops.empty() && C.After.isAwaitedAtOnce()) {
+  if (C.Loops.empty() && C.After.isAwaitedAtOnce() && !C.AmongThreads) {
     W.advise(
         "if this copy runs once, use a plain blocking copy: pinning for one "
         "copy costs more than it saves, though registering may pay from "
@@ -181,6 +186,7 @@ void checkAsyncPageable(const Facts &Program, const Settings &Config,
     Warning &W =
         Out.warn(C->At, message(*C, Config))
             .copy(*C)
+            .variant(holdsUpThreads(*C, Config) ? "threads" : "")
             .origin(C->hostSide(), "the host buffer")
             .note(C->After.WorkOnOtherStream,
                   "this work on another stream is queued only once "

@@ -20,7 +20,10 @@ add_library(xfer-checks STATIC
   HostStagedCopy.cpp
   MismatchedFree.cpp
   MissingPeerAccess.cpp
+  NeedlessWait.cpp
+  PageableInLoop.cpp
   PinForOneCopy.cpp
+  RedundantCopy.cpp
   RegisterUntouched.cpp
   Registry.cpp
   Roles.cpp

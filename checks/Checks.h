@@ -27,6 +27,12 @@ using ChurnsBySite =
 ChurnsBySite costlyChurns(const analysis::Facts &Program,
                           const Settings &Config);
 
+using CopiesBySite =
+    llvm::MapVector<const analysis::Site *, const analysis::Copy *>;
+
+/// What xfer-redundant-copy warns of.
+CopiesBySite redundantCopies(const analysis::Facts &Program);
+
 } // namespace xfer
 
 #endif

@@ -267,6 +267,13 @@ bool testsOwnFlag(const Entity &Function) {
   });
 }
 
+bool isAllocatedIn(const analysis::Buffer &Memory, const analysis::Loop &In) {
+  const analysis::Site *Origin = statementBeside(Memory.Origin, In.Where);
+  Place Made = Origin->place(), Loop = In.Where->place();
+  return Origin->Caller == In.Where->Caller && Loop <= Made &&
+         Made.Line <= Loop.EndLine;
+}
+
 bool copiesPointers(const analysis::Site &At) {
   return holds(*At.Owner, [&](const ir::Instruction &I) {
     return I.Code == ir::Op::Copy && I.has(ir::Pointer) &&

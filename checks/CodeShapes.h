@@ -89,6 +89,8 @@ bool isGivenStream(const analysis::Entity &Function);
 bool waitsItself(const analysis::Entity &Function);
 /// Whether its own body reads a `bool` from a field.
 bool testsOwnFlag(const analysis::Entity &Function);
+/// Whether each iteration of \p In makes \p Memory anew.
+bool isAllocatedIn(const analysis::Buffer &Memory, const analysis::Loop &In);
 /// Whether the elements that the copy at \p At reads and writes are pointers.
 bool copiesPointers(const analysis::Site &At);
 

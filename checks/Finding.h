@@ -35,6 +35,8 @@ struct Pattern {
   std::optional<uint64_t> Bytes;
   std::optional<uint64_t> Iterations;
   std::optional<int> SourceDevice, DestinationDevice;
+  /// Which of its check's patterns it is, if not the usual one.
+  std::string Variant;
   /// The kinds of two operations that race, and of their streams.
   struct Pair {
     std::string First, Second, FirstStream, SecondStream;
@@ -65,6 +67,10 @@ struct FixRequest {
     CorrectRelease,
     /// Subject: the work that goes to the default stream.
     PassStream,
+    /// Subject: the wait for the device.
+    WaitForStream,
+    /// Subject: the copy of one row. Anchor: the loop over the rows.
+    CopyRowsAtOnce,
   };
 
   Kind What;

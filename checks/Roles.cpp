@@ -55,6 +55,11 @@ bool isSetUp(const Entity &Function) {
                                "resize", "destroy", "finalize", "cleanup"});
 }
 
+bool checksOrTimes(const Entity &Function) {
+  return hasAnyWord(Function, {"assert", "check", "debug", "error", "bench",
+                               "benchmark", "profile", "timer", "timing"});
+}
+
 bool isForPinnedMemory(const Entity &Function) {
   return hasAnyWord(Function, {"pinned"});
 }

@@ -15,6 +15,9 @@ bool isOccasional(const analysis::Entity &Function);
 /// It is named for making, loading or clearing away, or is a constructor or a
 /// destructor. A step may well call it, but its own loops are not the steps.
 bool isSetUp(const analysis::Entity &Function);
+/// It is named for checking errors or for taking times.
+bool checksOrTimes(const analysis::Entity &Function);
+
 bool isForPinnedMemory(const analysis::Entity &Function);
 /// It is a method of a class that is named like an allocator.
 bool belongsToAllocator(const analysis::Entity &Function);

@@ -21,6 +21,8 @@ struct Settings {
   /// xfer-small-copies-in-loop: the largest piece, and the fewest of them.
   uint64_t SmallCopyBytes = 4 << 10;
   uint64_t MinSmallCopies = 16;
+  /// xfer-pageable-in-loop: a smaller copy is let be.
+  uint64_t MinPageableBytes = 256 << 10;
   /// xfer-pin-for-one-copy: a larger registration may pay for itself.
   uint64_t MaxRegisterOnceBytes = 4 << 20;
   /// xfer-missing-peer-access: code that is not linted enables it.

@@ -73,6 +73,12 @@ Warning &Warning::shareCause(const Twine &Key) {
   return *this;
 }
 
+Warning &Warning::shareCause(const Site *Where, StringRef Kind) {
+  Place At = Where->place();
+  return shareCause(Kind + " " + At.File + ":" + Twine(At.Line) + ":" +
+                    Twine(At.Column));
+}
+
 Warning &Warning::standOn(const Site *Where) {
   Statement = Where;
   return *this;
@@ -106,6 +112,16 @@ Warning &Warning::size(const analysis::Amount &Bytes) {
 
 Warning &Warning::memory(StringRef Kind) {
   Result.Parameters.Memory = Kind;
+  return *this;
+}
+
+Warning &Warning::variant(StringRef Name) {
+  Result.Parameters.Variant = Name;
+  return *this;
+}
+
+Warning &Warning::pieces(std::optional<uint64_t> Count) {
+  Result.Parameters.Iterations = Count;
   return *this;
 }
 

@@ -26,6 +26,9 @@ public:
   // The parameters of the pattern. A large size is of high impact.
   Warning &size(const analysis::Amount &Bytes);
   Warning &memory(llvm::StringRef Kind);
+  Warning &variant(llvm::StringRef Name);
+  /// How many copies one could replace, where no loop of `repeats` counts them.
+  Warning &pieces(std::optional<uint64_t> Count);
   Warning &devices(std::optional<int> Source, std::optional<int> Destination);
   Warning &race(const analysis::Operation &First,
                 const analysis::Operation &Second);
@@ -57,6 +60,8 @@ public:
   Warning &blameBuffer(const llvm::Twine &Message);
   /// One change ends all the warnings with this key.
   Warning &shareCause(const llvm::Twine &Key);
+  /// The same for a change of this kind at \p Where.
+  Warning &shareCause(const analysis::Site *Where, llvm::StringRef Kind);
 
 private:
   friend class Findings;

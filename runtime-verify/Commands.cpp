@@ -8,6 +8,7 @@
 #include "runtime-verify/run/Bench.h"
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 
 using namespace xfer;
 
@@ -97,6 +98,7 @@ static void applyOverrides(Parameters &Given, const Parameters &Overrides) {
   Apply(&Parameters::Kind);
   Apply(&Parameters::Bytes);
   Apply(&Parameters::Iterations);
+  Apply(&Parameters::Shape);
   Apply(&Parameters::First);
   Apply(&Parameters::Second);
   Apply(&Parameters::FirstStream);
@@ -126,9 +128,9 @@ static void addCurves(Report &R, std::vector<Plan> Plans) {
 /// Runs all that the report has plans for.
 static void measure(Report &R, const Bench &Gpu) {
   std::vector<Benchmark *> Open;
-  Open.reserve(R.Entries.size() + R.Curves.size());
-  for (Entry &E : R.Entries)
-    Open.push_back(&E.Timed);
+  for (std::vector<Entry> *List : {&R.Entries, &R.Unflagged})
+    for (Entry &E : *List)
+      Open.insert(Open.end(), {&E.Timed, &E.Pinning});
   for (Benchmark &Curve : R.Curves)
     Open.push_back(&Curve);
   std::erase_if(Open, [](const Benchmark *B) { return !B->Planned.Run; });
@@ -157,7 +159,7 @@ static void checkOutputs(const Invocation &Options) {
     auto IsPath = [&](const std::string &Input) {
       return isSameFile(Path, Input);
     };
-    if (IsPath(Options.LoadTrace) ||
+    if (IsPath(Options.LoadTrace) || IsPath(Options.EarlierTrace) ||
         std::ranges::any_of(Options.Inputs, IsPath))
       throw Error("'" + Path + "' is an input, and would be overwritten");
   }
@@ -245,29 +247,67 @@ int xfer::profileMachine(const Invocation &Options) {
   return writeReports(R, Options);
 }
 
+static Trace loadTrace(const std::string &Path) {
+  return parseTrace(readFile(Path), "'" + Path + "'");
+}
+
 static Trace obtainTrace(const Invocation &Options) {
   if (Options.LoadTrace.empty() == Options.Rest.empty())
     throw Error(
         "give either a program, after '--', or a saved trace with --load");
   if (Options.Rest.empty())
-    return parseTrace(readFile(Options.LoadTrace),
-                      "'" + Options.LoadTrace + "'");
+    return loadTrace(Options.LoadTrace);
   return recordTrace(Options.Rest, {Options.Cupti, Options.Nvcc});
+}
+
+static Entry entryFor(const Hotspot &Line) {
+  const Frame &At = Line.Where;
+  Entry E{.Subject = {.Where = {At.File, At.Line, At.Line}},
+          .Traced = Line.Matching,
+          .IsFlagged = false};
+  if (!At.Line)
+    E.Subject.Where.File =
+        (At.Function.empty() ? "unknown code"
+                             : At.Function.substr(0, At.Function.find('('))) +
+        (At.Module.empty() ? "" : " in " + At.Module);
+  if (Line.Matches) {
+    E.Subject.Check = toWord(*Line.Matches);
+    E.Subject.Advice = patternFor(*Line.Matches).Remedy;
+  }
+  return E;
+}
+
+/// Plans the pattern of \p E as the program has run it.
+static void planAsRun(Entry &E, const Machine &Host, double Seconds) {
+  Finding AsRun{.Check = E.Subject.Check, .Given = E.Traced->Seen};
+  const Totals &Sum = E.Traced->Sum;
+  // A loop that is entered many times can only be merged within each entry.
+  uint64_t Entries =
+      Sum.BackToBackCalls
+          ? Sum.Calls - std::min(Sum.BackToBackCalls, Sum.Calls - 1)
+          : 1;
+  AsRun.Given.Iterations = std::min(
+      E.Subject.Given.Iterations.value_or(Sum.Calls / Entries), Sum.Calls);
+  // A wait costs the same behind a kernel of any size.
+  if (AsRun.Given.Shape == Variant::InOrder)
+    AsRun.Given.Bytes = 4 * KiB;
+  E.Timed.Planned = planFinding(AsRun, Host, Seconds);
+  E.Timed.Planned.Iterations = Sum.Calls;
+
+  if (patternFor(*fromWord<Check>(AsRun.Check)).pinsBuffer())
+    E.Pinning.Planned = planFinding(
+        {.Check = toWord(Check::AllocInLoop),
+         .Given = {.Kind = Memory::Registered, .Bytes = AsRun.Given.Bytes}},
+        Host, Seconds / 3);
 }
 
 static void projectSavings(Report &R, const Invocation &Options) {
   Bench Gpu = openBench(R, Options);
-  for (Entry &E : R.Entries) {
-    if (!E.isConfirmed())
-      continue;
-    Finding AsRun{.Check = E.Subject.Check, .Given = E.Traced->Seen};
-    uint64_t Calls = *AsRun.Given.Iterations;
-    // A loop that is entered many times can only be merged within each entry.
-    AsRun.Given.Iterations =
-        std::min(E.Subject.Given.Iterations.value_or(Calls), Calls);
-    E.Timed.Planned = planFinding(AsRun, *R.Host, Options.Seconds);
-    E.Timed.Planned.Iterations = Calls;
-  }
+  for (std::vector<Entry> *List : {&R.Entries, &R.Unflagged})
+    for (Entry &E : *List)
+      if (E.isConfirmed() && R.isNotable(E))
+        planAsRun(E, *R.Host, Options.Seconds);
+  R.Run->IsProjected = true;
   if (!Options.Html.empty())
     addCurves(R, planBandwidth(*R.Host, Options.Seconds));
   measure(R, Gpu);
@@ -275,23 +315,32 @@ static void projectSavings(Report &R, const Invocation &Options) {
 
 int xfer::traceProgram(const Invocation &Options) {
   checkOutputs(Options);
-  FindingsFile Input = readFindings(Options.Inputs.front());
+  FindingsFile Input = Options.Inputs.empty()
+                           ? FindingsFile{std::filesystem::current_path()}
+                           : readFindings(Options.Inputs.front());
+  std::optional<Trace> Earlier;
+  if (!Options.EarlierTrace.empty())
+    Earlier = loadTrace(Options.EarlierTrace);
   Report R = startReport(Input);
   Trace Recorded = obtainTrace(Options);
   Attribution Attributed = attribute(Input, Recorded);
   for (size_t I = 0; I < R.Entries.size(); ++I)
     R.Entries[I].Traced = Attributed.Observations[I];
+  for (const Hotspot &Line : Attributed.Unflagged)
+    R.Unflagged.push_back(entryFor(Line));
 
   if (!Recorded.End.succeeded())
     R.Problems.push_back("the program " + Recorded.End.describe() +
                          "; the report covers what it did until then");
   R.Problems.insert(R.Problems.end(), Recorded.Problems.begin(),
                     Recorded.Problems.end());
-  if (Attributed.LacksDebugInfo)
+  if (Attributed.LacksDebugInfo && !Input.Findings.empty())
     R.Problems.emplace_back(
         "the program has no debug information; build it with "
         "-g (not -G, and keep its -O), and do not strip it");
   R.Run = {std::move(Recorded), std::move(Attributed)};
+  if (Earlier)
+    R.Run->Against = compare(*Earlier, R.Run->Recorded);
 
   // The run may have taken hours; nothing from here on may lose its report.
   try {

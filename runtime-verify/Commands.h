@@ -28,7 +28,7 @@ struct Invocation {
   double Seconds = 1.5;
   double LimitSeconds = 120;
 
-  std::string Cupti, SaveTrace, LoadTrace;
+  std::string Cupti, SaveTrace, LoadTrace, EarlierTrace;
   bool SkipProjection = false;
 };
 

@@ -76,6 +76,8 @@ static void addVerifyOptions(CLI::App &App, Invocation &Options) {
   addWordOption(App, "--api", Overrides.Interface, "Override the API");
   addWordOption(App, "--direction", Overrides.Way, "Override the direction");
   addWordOption(App, "--memory", Overrides.Kind, "Override the kind of memory");
+  addWordOption(App, "--variant", Overrides.Shape,
+                "Override which of the check's patterns it is");
   addWordOption(App, "--first", Overrides.First,
                 "Override a race's first operation");
   addWordOption(App, "--second", Overrides.Second,
@@ -92,13 +94,14 @@ static void addVerifyOptions(CLI::App &App, Invocation &Options) {
 
 static void addTraceOptions(CLI::App &App, Invocation &Options) {
   App.add_option("findings", Options.Inputs,
-                 "FINDINGS.json, then -- PROGRAM ARGS...")
-      ->required()
+                 "[FINDINGS.json], then -- PROGRAM ARGS...")
       ->expected(1);
   App.add_option("--save", Options.SaveTrace, "Keep the trace")
       ->type_name("FILE");
   App.add_option("--load", Options.LoadTrace,
                  "Use a kept trace instead of a program")
+      ->type_name("FILE");
+  App.add_option("--against", Options.EarlierTrace, "Compare with a kept trace")
       ->type_name("FILE");
   App.add_flag("--no-projection", Options.SkipProjection,
                "Run no pattern, and so project no saving");
@@ -120,10 +123,9 @@ static int run(int Argc, char **Argv) {
              "run is not to be trusted.");
   addVerifyOptions(App, Options);
   CLI::App *Profile = App.add_subcommand(
-      "profile",
-      "Sweep every pattern from 4 B to 1 GiB, for xfer-tidy --profile");
+      "profile", "Sweep every pattern over its sizes, for xfer-tidy --profile");
   CLI::App *Trace = App.add_subcommand(
-      "trace", "Run a program and see what each finding costs in it");
+      "trace", "Run a program, and see what its transfers and findings cost");
   addTraceOptions(*Trace, Options);
   for (CLI::Option *ForFindings : App.get_options()) {
     Profile->excludes(ForFindings);

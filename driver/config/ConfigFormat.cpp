@@ -29,6 +29,7 @@ constexpr Threshold Thresholds[] = {
     {"small-staged-bytes", &Settings::SmallStagedBytes},
     {"small-copy-bytes", &Settings::SmallCopyBytes},
     {"min-small-copies", &Settings::MinSmallCopies},
+    {"min-pageable-bytes", &Settings::MinPageableBytes},
     {"max-register-once-bytes", &Settings::MaxRegisterOnceBytes},
 };
 

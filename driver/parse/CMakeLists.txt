@@ -1,4 +1,4 @@
-xfer_embed(Dialect.inc nvcc-dialect.cuh)
+xfer_embed(Dialect.inc nvcc-dialect.cuh removed-apis.cuh)
 
 add_library(xfer-parse STATIC
   Actions.cpp

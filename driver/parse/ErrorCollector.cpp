@@ -46,8 +46,24 @@ static bool isInDeviceCode(const Decl *D) {
   return false;
 }
 
+/// CUDA 13 removed several members of cudaDeviceProp. No check needs them.
+static bool readsRemovedProperty(const Diagnostic &Info) {
+  if (Info.getID() != diag::err_no_member)
+    return false;
+  SmallString<128> Text;
+  Info.FormatDiagnostic(Text);
+  return Text.ends_with("cudaDeviceProp'") &&
+         llvm::is_contained({"clockRate", "memoryClockRate", "computeMode",
+                             "deviceOverlap", "kernelExecTimeoutEnabled",
+                             "maxTexture1DLinear",
+                             "singleToDoublePrecisionPerfRatio",
+                             "cooperativeMultiDeviceLaunch"},
+                            Text.str().split('\'').second.split('\'').first);
+}
+
 bool ErrorCollector::matters(const Diagnostic &Info) const {
-  if (llvm::is_contained(ClangOnlyErrors, Info.getID()))
+  if (llvm::is_contained(ClangOnlyErrors, Info.getID()) ||
+      readsRemovedProperty(Info))
     return false;
   const Sema *Analysis = CurrentSema();
   if (!Analysis)

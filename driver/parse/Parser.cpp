@@ -38,6 +38,14 @@ static void addNvccMacros(const Command &Job, std::vector<std::string> &Args) {
                                      : "-D__CUDA_ARCH_LIST__=520");
 }
 
+/// CUDA 13 removed the old names of these functions.
+static void addRemovedCalls(std::vector<std::string> &Args) {
+  for (StringRef Rest : {"Synchronize", "SetLimit", "GetLimit",
+                         "SetCacheConfig", "GetCacheConfig"})
+    Args.push_back(("-DcudaThread" + Rest + "=cudaDevice" + Rest).str());
+  Args.emplace_back("-DcudaThreadExit=cudaDeviceReset");
+}
+
 static void addCudaDialect(std::vector<std::string> &Args) {
   append_values(Args, "-xcuda", "--cuda-host-only", "-nocudainc", "-nocudalib",
                 "-U__CUDA__", "-D__CUDACC__", "-include" + DialectPath.str());
@@ -64,6 +72,8 @@ std::vector<std::string> clangArguments(const Command &Job) {
     Args.emplace_back(Job.Lang == Language::C ? "-xc" : "-xc++");
   if (Job.Lang == Language::Cuda || Job.ByNvcc)
     addNvccMacros(Job, Args);
+  if (Job.Cuda.Major >= 13)
+    addRemovedCalls(Args);
   if (Job.Lang == Language::Cuda && Job.Reading.AsClang)
     Args.emplace_back("-D__XFER_AS_CLANG__");
   if (Job.Reading.DelaysTemplates)
@@ -118,7 +128,8 @@ static FileSystemRef parserView(const Command &Job, FileSystemRef FS,
             Apply(respellLaunches);
         });
   auto Memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
-  Memory->addFileNoOwn(DialectPath, 0, {EmbeddedFiles[0].second, DialectPath});
+  for (auto [Name, Text] : EmbeddedFiles)
+    Memory->addFileNoOwn(EmbeddedDirectory + Name, 0, {Text, Name});
   if (!Opts.Precompiled.empty())
     Memory->addFileNoOwn(PrecompiledPath, 0,
                          {Opts.Precompiled, PrecompiledPath});

@@ -35,6 +35,8 @@ using namespace std;
 #include <cuda_runtime.h>
 #pragma pop_macro("__location__")
 
+#include "removed-apis.cuh"
+
 // Clang would overload on these, and nvcc does not; see ExecutionSpaces.h.
 #ifndef __XFER_AS_CLANG__
 #undef __host__

@@ -78,6 +78,8 @@ void JsonWriter::writePattern(const Pattern &Parameters) {
     Out.attribute("source", Parameters.SourceDevice);
     Out.attribute("destination", Parameters.DestinationDevice);
   });
+  if (!Parameters.Variant.empty())
+    Out.attribute("variant", Parameters.Variant);
   if (const auto &Race = Parameters.Race)
     Out.attributeObject("race", [&] {
       Out.attribute("first", Race->First);

@@ -44,7 +44,8 @@ static bool fromJSON(const json::Value &In, Curve &Out, json::Path Where) {
   return Settings && Settings.map("check", Out.Check) &&
          Settings.map("direction", Out.Direction) &&
          Settings.map("memory", Out.Memory) &&
-         Settings.map("devices", Out.Devices);
+         Settings.map("devices", Out.Devices) &&
+         Settings.map("variant", Out.Variant);
 }
 
 static Expected<Profile> parseProfile(StringRef Text) {
@@ -100,6 +101,7 @@ static bool fits(const Curve &Measured, const Finding &What) {
   bool OnOneGpu =
       Given.SourceDevice && Given.SourceDevice == Given.DestinationDevice;
   return Measured.Check == What.Check && !Measured.Points.empty() &&
+         Measured.Variant.value_or("") == Given.Variant &&
          Agrees(Measured.Direction, Way) &&
          Agrees(Measured.Memory, AsPinned ? "pinned" : Given.Memory) &&
          (!Measured.Devices || all_equal(*Measured.Devices) == OnOneGpu);

@@ -23,7 +23,7 @@ struct Profile {
   /// One pattern at rising sizes. A setting that is absent did not matter.
   struct Curve {
     std::string Check;
-    std::optional<std::string> Direction, Memory;
+    std::optional<std::string> Direction, Memory, Variant;
     /// Source and destination, for a copy between device buffers.
     std::optional<std::vector<int>> Devices;
     std::vector<Point> Points;

@@ -20,6 +20,7 @@ struct Options {
   Direction Way = Direction::ToDevice;
   Memory Kind = Memory::Pageable;
   CallStyle Call = CallStyle::Async;
+  Variant Shape = Variant::Plain;
   Race Unordered;
   std::vector<Size> Sizes;
   /// Negative: every pair of GPUs.
@@ -56,6 +57,8 @@ inline Options parseOptions(int Argc, char **Argv) {
       O.Kind = parseWord<Memory>(Value);
     else if (Name == "--call")
       O.Call = parseWord<CallStyle>(Value);
+    else if (Name == "--variant")
+      O.Shape = parseWord<Variant>(Value);
     else if (Name == "--first")
       O.Unordered.First = parseWord<Operation>(Value);
     else if (Name == "--second")

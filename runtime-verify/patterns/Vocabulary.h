@@ -14,6 +14,8 @@ enum class Api { Runtime, Driver, Library };
 enum class Direction { ToDevice, ToHost, DeviceToDevice };
 enum class Memory { Pageable, Pinned, Registered, Managed, Device };
 enum class CallStyle { Async, Blocking, DeviceWait };
+/// Tells apart the patterns of one check.
+enum class Variant { Plain, Rows, Threads, Handle, OtherStreams, InOrder };
 
 constexpr auto words(Api) { return std::array{"runtime", "driver", "library"}; }
 constexpr auto words(Direction) {
@@ -24,6 +26,11 @@ constexpr auto words(Memory) {
 }
 constexpr auto words(CallStyle) {
   return std::array{"async", "blocking", "wait"};
+}
+
+constexpr auto words(Variant) {
+  return std::array{"plain",  "rows",          "threads",
+                    "handle", "other-streams", "in-order"};
 }
 
 /// Works for any enumeration that has an overload of `words`.

@@ -2,6 +2,7 @@
 // reuses it and one that takes it from a pool.
 
 #include "Harness.h"
+#include <dlfcn.h>
 
 using namespace xfer;
 
@@ -22,7 +23,43 @@ static cudaMemPool_t createPool(uint64_t ReleaseThreshold) {
   return Pool;
 }
 
+/// cuBLAS is loaded by hand, so that the other forms do without it.
+static void measureHandle(const Options &O, Size At) {
+  std::string Name = "libcublas.so." + std::to_string(CUDART_VERSION / 1000);
+  void *Library = dlopen(Name.c_str(), RTLD_NOW);
+  auto Find = [&](const char *Function) {
+    return Library ? dlsym(Library, Function) : nullptr;
+  };
+  auto *Create = reinterpret_cast<int (*)(void **)>(Find("cublasCreate_v2"));
+  auto *Destroy = reinterpret_cast<int (*)(void *)>(Find("cublasDestroy_v2"));
+  Buffer In(Memory::Pinned, 8), Out(Memory::Device, 8);
+  Stream Work;
+
+  auto Run = [&](bool Creates) -> Timings {
+    Stopwatch Watch;
+    void *Handle = nullptr;
+    if (Creates && Create(&Handle))
+      fail("cublasCreate failed");
+    copyAsync(O.Interface, Direction::ToDevice, Out.Data, In.Data, 8, Work);
+    Work.wait();
+    if (Creates && Destroy(Handle))
+      fail("cublasDestroy failed");
+    return {{"total", Watch.seconds()}};
+  };
+  const char *Flagged = "a cuBLAS handle each time";
+  Trial T{At, 0, {{"hoisted", "", &Out, [&] { return Run(false); }}}};
+  if (Create && Destroy) {
+    T.Forms.front().Against = Flagged;
+    T.Forms.insert(T.Forms.begin(), {Flagged, "", &Out, [&] { return Run(true); }});
+  } else {
+    T.Skipped.push_back("there is no " + Name + " on the loader's path");
+  }
+  measure(T, O.Seconds);
+}
+
 static void measureSize(const Options &O, Size At) {
+  if (O.Shape == Variant::Handle)
+    return measureHandle(O, At);
   size_t Bytes = At.Bytes;
   // The driver carves small allocations out of 2 MiB blocks. A small buffer of
   // the scratch's kind would keep such a block alive and hide its cost.

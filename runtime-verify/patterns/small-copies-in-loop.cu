@@ -1,4 +1,5 @@
-// Adjacent pieces copied one by one, beside one copy, a batch and a kernel.
+// Pieces copied one by one: adjacent ones beside one copy, a batch and a
+// kernel, and rows beside one 2D copy.
 
 #include "Harness.h"
 #include "Kernels.h"
@@ -31,7 +32,50 @@ static void addBatched(Trial &T, Ends Copy, const Stream &Work) {
 #endif
 }
 
+/// The rows of the source lie apart.
+static void measureRows(const Options &O, Size At) {
+  size_t Width = At.Bytes, Pitch = Width + 512, Rows = At.Pieces;
+  Memory Kind = O.Way == Direction::DeviceToDevice ? Memory::Device : O.Kind;
+  bool Down = O.Way == Direction::ToHost;
+  Buffer From(Down ? Memory::Device : Kind, Pitch * Rows);
+  Buffer To(Down ? Kind : Memory::Device, Width * Rows);
+  CHECK(cudaMemcpy2D(From.Data, Pitch, To.Data, Width, Width, Rows,
+                     cudaMemcpyDefault));
+  CHECK(cudaDeviceSynchronize());
+  Stream Work;
+  bool Async = O.Call == CallStyle::Async;
+
+  auto ByRow = [&]() -> Timings {
+    Stopwatch Watch;
+    for (size_t Row = 0; Row < Rows; ++Row) {
+      char *Target = To.Data + Row * Width, *Source = From.Data + Row * Pitch;
+      if (Async)
+        copyAsync(O.Interface, O.Way, Target, Source, Width, Work);
+      else
+        copy(O.Interface, O.Way, Target, Source, Width);
+    }
+    CHECK(cudaDeviceSynchronize());
+    return {{"total", Watch.seconds()}};
+  };
+  auto AtOnce = [&]() -> Timings {
+    Stopwatch Watch;
+    CHECK(Async ? cudaMemcpy2DAsync(To.Data, Width, From.Data, Pitch, Width,
+                                    Rows, copyKind(O.Way), Work)
+                : cudaMemcpy2D(To.Data, Width, From.Data, Pitch, Width, Rows,
+                               copyKind(O.Way)));
+    CHECK(cudaDeviceSynchronize());
+    return {{"total", Watch.seconds()}};
+  };
+  measure({At,
+           Width * Rows,
+           {{"row by row", "", &To, ByRow},
+            {"one 2D copy", "row by row", &To, AtOnce}}},
+          O.Seconds);
+}
+
 static void measureSize(const Options &O, Size At) {
+  if (O.Shape == Variant::Rows)
+    return measureRows(O, At);
   size_t PieceBytes = At.Bytes, Bytes = PieceBytes * At.Pieces;
   Memory Kind = O.Way == Direction::DeviceToDevice ? Memory::Device : O.Kind;
   Buffer Host(Kind, Bytes), Device(Memory::Device, Bytes);

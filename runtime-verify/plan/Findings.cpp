@@ -26,7 +26,17 @@ static Parameters readParameters(const JsonReader &In) {
           In["race"]["first"].asOptional<Operation>(),
           In["race"]["second"].asOptional<Operation>(),
           In["race"]["first_stream"].asOptional<StreamKind>(),
-          In["race"]["second_stream"].asOptional<StreamKind>()};
+          In["race"]["second_stream"].asOptional<StreamKind>(),
+          fromWord<Variant>(In["variant"].orDefault<std::string>())};
+}
+
+static Chain readChain(const JsonReader &In) { return In.map(readPlace); }
+
+static std::vector<Edit> readFix(const JsonReader &In) {
+  return In["edits"].map([](const JsonReader &Each) -> Edit {
+    return {readPlace(Each), Each["column"].as<unsigned>(),
+            Each["end_column"].as<unsigned>(), Each["text"].as<std::string>()};
+  });
 }
 
 static Note readNote(const JsonReader &In) {
@@ -38,6 +48,7 @@ static Finding readFinding(const JsonReader &In) {
   auto Name = In["check"].as<std::string>();
   // The pattern of any other check may hold words that are unknown here.
   bool HasProgram = fromWord<Check>(Name).has_value();
+  std::vector<std::vector<Edit>> Fixes = In["fixes"].map(readFix);
   return {Name,
           readPlace(In["place"]),
           In["message"].orDefault<std::string>(),
@@ -45,7 +56,9 @@ static Finding readFinding(const JsonReader &In) {
           In["fingerprint"].orDefault<std::string>(),
           In["notes"].map(readNote),
           In["calls"].map(readPlace),
-          HasProgram ? readParameters(In["pattern"]) : Parameters()};
+          HasProgram ? readParameters(In["pattern"]) : Parameters(),
+          In["chains"].map(readChain),
+          Fixes.empty() ? std::vector<Edit>() : Fixes.front()};
 }
 
 FindingsFile xfer::parseFindings(std::string_view Text,

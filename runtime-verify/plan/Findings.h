@@ -14,7 +14,19 @@ struct Place {
   std::string File;
   unsigned Line = 0, EndLine = 0;
 
+  bool operator==(const Place &) const = default;
   std::string str() const { return File + ":" + std::to_string(Line); }
+};
+
+/// A call of CUDA, and then the calls that lead to it.
+using Chain = std::vector<Place>;
+
+/// Replaces a range of text, whose end is exclusive. Columns count bytes
+/// from 1.
+struct Edit {
+  Place Where;
+  unsigned Column = 1, EndColumn = 1;
+  std::string Text;
 };
 
 struct Note {
@@ -33,6 +45,7 @@ struct Parameters {
   /// The two operations of a race, and their streams.
   std::optional<Operation> First, Second;
   std::optional<StreamKind> FirstStream, SecondStream;
+  std::optional<Variant> Shape;
 };
 
 struct Finding {
@@ -44,6 +57,9 @@ struct Finding {
   std::vector<Note> Notes;
   std::vector<Place> Calls;
   Parameters Given;
+  std::vector<Chain> Chains;
+  /// Those of its fix, all in one file.
+  std::vector<Edit> Edits;
 };
 
 struct FindingsFile {

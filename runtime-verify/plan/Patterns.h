@@ -23,6 +23,9 @@ enum class Check {
   PinForOneCopy,
   SyncInPipeline,
   StreamRace,
+  RedundantCopy,
+  PageableInLoop,
+  NeedlessWait,
 };
 
 constexpr auto words(Check) {
@@ -30,7 +33,8 @@ constexpr auto words(Check) {
                     "xfer-alloc-in-loop",       "xfer-host-staged-copy",
                     "xfer-missing-peer-access", "xfer-small-copies-in-loop",
                     "xfer-pin-for-one-copy",    "xfer-sync-in-pipeline",
-                    "xfer-stream-race"};
+                    "xfer-stream-race",         "xfer-redundant-copy",
+                    "xfer-pageable-in-loop",    "xfer-needless-wait"};
 }
 
 /// Each list holds the settings that the program tells apart, the default
@@ -40,6 +44,7 @@ struct Pattern {
   std::vector<Direction> Directions;
   std::vector<Memory> Memories;
   std::vector<CallStyle> Styles;
+  std::vector<Variant> Variants;
   /// The sizes to measure when the finding knows none.
   std::vector<uint64_t> Sweep;
   /// How many buffers of the measured size the program holds at once.
@@ -48,8 +53,14 @@ struct Pattern {
   /// and how many when the finding does not know.
   uint64_t MaxPieces = 1, DefaultPieces = 1;
 
+  /// What to do where a trace shows the pattern, and no finding says.
+  const char *Remedy = "";
+
   /// The name of its source file in patterns/, without the extension.
   std::string program() const;
+  bool pinsBuffer() const {
+    return Id == Check::AsyncPageable || Id == Check::PageableInLoop;
+  }
   bool isBetweenGpus() const {
     return Id == Check::HostStagedCopy || Id == Check::MissingPeerAccess;
   }

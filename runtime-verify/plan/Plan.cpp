@@ -20,6 +20,8 @@ std::vector<std::string> Experiment::arguments() const {
     Add("--memory", toWord(*Kind));
   if (Style)
     Add("--call", toWord(*Style));
+  if (Shape)
+    Add("--variant", toWord(*Shape));
   if (Devices) {
     Add("--source", std::to_string(Devices->first));
     Add("--destination", std::to_string(Devices->second));
@@ -58,6 +60,8 @@ std::string Experiment::describe() const {
     Parts.push_back(std::string(toWord(*Kind)) + " memory");
   if (Style)
     Parts.push_back(std::string(toWord(*Style)) + " call");
+  if (Shape)
+    Parts.emplace_back(toWord(*Shape));
   return join(Parts, ", ");
 }
 
@@ -90,7 +94,10 @@ static Experiment chooseSettings(const Pattern &P, const Parameters &Given) {
                    Given.Interface == Api::Driver ? Api::Driver : Api::Runtime,
                .Way = choose(P.Directions, Given.Way),
                .Kind = choose(P.Memories, Kind),
-               .Style = choose(P.Styles, styleOf(Given.Call))};
+               .Style = choose(P.Styles, styleOf(Given.Call)),
+               .Shape = choose(P.Variants, Given.Shape)};
+  if (E.Shape == Variant::Plain)
+    E.Shape = std::nullopt;
   if (E.Way == Direction::DeviceToDevice)
     E.Kind = std::nullopt;
   if (E.Style == CallStyle::DeviceWait)
@@ -200,6 +207,21 @@ static Plan plan(const Pattern &P, const Parameters &Given,
   return Result;
 }
 
+/// The sizes to measure when the finding knows none.
+static std::vector<uint64_t> sweepOf(const Pattern &P,
+                                     const Parameters &Given) {
+  switch (Given.Shape.value_or(Variant::Plain)) {
+  case Variant::Handle:
+    return {8};
+  case Variant::Threads:
+    return {4, 4 * KiB};
+  case Variant::Rows:
+    return {128, 4 * KiB, 64 * KiB};
+  default:
+    return P.Sweep;
+  }
+}
+
 Plan xfer::planFinding(const Finding &F, const Machine &M, double Seconds) {
   std::optional<Check> Id = fromWord<Check>(F.Check);
   if (!Id && concernsCorrectness(F.Check))
@@ -211,11 +233,14 @@ Plan xfer::planFinding(const Finding &F, const Machine &M, double Seconds) {
 
   const Pattern &P = patternFor(*Id);
   Plan Result =
-      plan(P, F.Given, F.Given.Bytes ? std::vector{*F.Given.Bytes} : P.Sweep, M,
+      plan(P, F.Given,
+           F.Given.Bytes ? std::vector{*F.Given.Bytes} : sweepOf(P, F.Given), M,
            Seconds);
   if (Result.IsSweep)
     Result.Remarks.emplace_back("the size is not known, so this is a sweep");
-  if (F.Given.Interface == Api::Library)
+  if (F.Given.Shape == Variant::Handle)
+    Result.Remarks.emplace_back("cuBLAS stands in for any library");
+  else if (F.Given.Interface == Api::Library)
     Result.Remarks.emplace_back("the runtime API stands in for the library");
   if (Id == Check::StreamRace)
     chooseRace(Result, F.Given);
@@ -233,32 +258,58 @@ static std::vector<uint64_t> sizesUpTo(uint64_t Largest) {
 std::vector<Plan> xfer::planProfile(const Machine &M, double Seconds) {
   using enum Direction;
   using enum Memory;
-  const std::pair<Check, Parameters> Curves[] = {
+  // Locking pages takes the same time for each, and seconds for 1 GiB.
+  constexpr uint64_t Locked = 256 * MiB;
+  const struct {
+    Check Id;
+    Parameters Given;
+    uint64_t Largest = GiB;
+  } Curves[] = {
       {Check::AsyncPageable, {.Way = ToDevice}},
       {Check::AsyncPageable, {.Way = ToHost}},
-      {Check::RegisterUntouched, {}},
+      {Check::RegisterUntouched, {}, Locked},
       {Check::AllocInLoop, {.Kind = Device}},
-      {Check::AllocInLoop, {.Kind = Pinned}},
-      {Check::AllocInLoop, {.Kind = Registered}},
-      {Check::AllocInLoop, {.Kind = Managed}},
+      {Check::AllocInLoop, {.Kind = Pinned}, Locked},
+      {Check::AllocInLoop, {.Kind = Registered}, Locked},
+      {Check::AllocInLoop, {.Kind = Managed}, Locked},
       {Check::HostStagedCopy,
-       {.Kind = Pageable, .Source = 0, .Destination = 1}},
-      {Check::MissingPeerAccess, {.Source = 0, .Destination = 1}},
-      {Check::SmallCopiesInLoop, {.Way = ToDevice, .Kind = Pageable}},
-      {Check::SmallCopiesInLoop, {.Way = ToHost, .Kind = Pageable}},
+       {.Kind = Pageable, .Source = 0, .Destination = 1},
+       Locked},
+      {Check::MissingPeerAccess, {.Source = 0, .Destination = 1}, Locked},
+      {Check::SmallCopiesInLoop, {.Way = ToDevice, .Kind = Pageable}, 16 * MiB},
+      {Check::SmallCopiesInLoop, {.Way = ToHost, .Kind = Pageable}, 16 * MiB},
       {Check::SmallCopiesInLoop,
-       {.Call = "cudaMemcpyAsync", .Way = ToDevice, .Kind = Pinned}},
-      {Check::PinForOneCopy, {.Kind = Pinned}},
-      {Check::PinForOneCopy, {.Kind = Registered}},
-      {Check::SyncInPipeline, {}},
+       {.Call = "cudaMemcpyAsync", .Way = ToDevice, .Kind = Pinned},
+       16 * MiB},
+      {Check::PinForOneCopy, {.Kind = Pinned}, Locked},
+      {Check::PinForOneCopy, {.Kind = Registered}, Locked},
+      {Check::SyncInPipeline, {}, 64 * MiB},
+      {Check::RedundantCopy, {.Way = ToDevice}, Locked},
+      {Check::RedundantCopy, {.Way = ToHost}, Locked},
+      {Check::PageableInLoop, {.Way = ToDevice}, Locked},
+      {Check::PageableInLoop, {.Way = ToHost}, Locked},
+      {Check::NeedlessWait, {.Shape = Variant::InOrder}, 64 * MiB},
+      // A reader that knows no variants takes the first curve of a check.
+      {Check::NeedlessWait, {.Shape = Variant::OtherStreams}, 64 * MiB},
+      {Check::AsyncPageable,
+       {.Way = ToHost, .Shape = Variant::Threads},
+       64 * KiB},
+      {Check::AllocInLoop, {.Shape = Variant::Handle}, 4},
+      {Check::SmallCopiesInLoop,
+       {.Way = ToDevice, .Shape = Variant::Rows},
+       4 * MiB},
+      {Check::SmallCopiesInLoop,
+       {.Way = ToHost, .Shape = Variant::Rows},
+       4 * MiB},
+      {Check::SmallCopiesInLoop,
+       {.Way = DeviceToDevice, .Shape = Variant::Rows},
+       4 * MiB},
   };
   std::vector<Plan> Plans;
-  for (const auto &[Id, Given] : Curves) {
-    const Pattern &P = patternFor(Id);
-    // The largest sizes overrun any budget, so the others get less of it.
+  // The largest sizes overrun any budget, so the others get less of it.
+  for (const auto &[Id, Given, Largest] : Curves)
     Plans.push_back(
-        plan(P, Given, sizesUpTo(GiB / minPieces(P)), M, Seconds / 3));
-  }
+        plan(patternFor(Id), Given, sizesUpTo(Largest), M, Seconds / 3));
   return Plans;
 }
 

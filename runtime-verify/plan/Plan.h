@@ -22,6 +22,8 @@ struct Experiment {
   std::optional<Direction> Way;
   std::optional<Memory> Kind;
   std::optional<CallStyle> Style;
+  /// Unset for the plain one.
+  std::optional<Variant> Shape;
   /// Source and destination; unset for every pair.
   std::optional<std::pair<unsigned, unsigned>> Devices;
   std::optional<Race> Unordered;
@@ -52,7 +54,7 @@ constexpr unsigned MemoryShare = 4;
 
 /// A machine without GPUs stands for an unknown one, which sets no limits.
 Plan planFinding(const Finding &F, const Machine &M, double Seconds);
-/// Sweeps of every timed pattern from 4 B to 1 GiB.
+/// Sweeps of every timed pattern, from 4 B to as much as 1 GiB.
 std::vector<Plan> planProfile(const Machine &M, double Seconds);
 /// The sweeps that give the bandwidth in each direction.
 std::vector<Plan> planBandwidth(const Machine &M, double Seconds);

@@ -5,6 +5,9 @@ add_library(xfer-verify-report STATIC
   HtmlReport.cpp
   JsonReport.cpp
   Report.cpp
+  RunWording.cpp
+  Savings.cpp
+  Sources.cpp
   TextReport.cpp
   Wording.cpp)
 target_link_libraries(xfer-verify-report PUBLIC xfer-verify-trace)

@@ -4,6 +4,29 @@
 
 using namespace xfer;
 
+Markup xfer::drawSlices(const std::vector<Slice> &Slices) {
+  double Whole = 0;
+  for (const Slice &Each : Slices)
+    Whole += Each.Seconds;
+  Markup Bar, Legend;
+  for (size_t I = 0; I < Slices.size(); ++I) {
+    auto [Name, Seconds] = Slices[I];
+    if (Seconds <= 0)
+      continue;
+    std::string Class = "t" + std::to_string(I);
+    Bar += element("span",
+                   {{"class", Class},
+                    {"style", "width:" + formatPercent(Seconds / Whole)}},
+                   {});
+    Legend += element("span", {{"class", Class}},
+                      std::string(Name) + " " +
+                          element("strong", formatSeconds(Seconds))) +
+              " ";
+  }
+  return element("div", {{"class", "slices"}}, Bar) +
+         element("p", {{"class", "key"}}, Legend);
+}
+
 Markup xfer::drawBars(const Point &P) {
   double Longest = 0;
   for (const Form &F : P.Forms)

@@ -4,9 +4,12 @@
 #define XFER_VERIFY_REPORT_CHARTS_H
 
 #include "runtime-verify/report/Markup.h"
-#include "runtime-verify/run/Measurement.h"
+#include "runtime-verify/report/Savings.h"
 
 namespace xfer {
+
+/// One bar for the whole run, and its legend.
+Markup drawSlices(const std::vector<Slice> &Slices);
 
 /// A bar for the time of each form.
 Markup drawBars(const Point &P);

@@ -1,7 +1,8 @@
 // Lays a report out as one self-contained page.
 
 #include "runtime-verify/report/Charts.h"
-#include "runtime-verify/report/Wording.h"
+#include "runtime-verify/report/RunWording.h"
+#include "runtime-verify/report/Sources.h"
 
 using namespace xfer;
 
@@ -11,11 +12,16 @@ static constexpr struct {
 #include "runtime-verify/report/Styles.inc"
 };
 
-static std::string anchorOf(size_t Rank) {
-  return "finding-" + std::to_string(Rank + 1);
+using EntryList = std::vector<const Entry *>;
+
+static std::string anchorOf(const Entry *E, const Report &R) {
+  return E->IsFlagged ? "finding-" + std::to_string(E - R.Entries.data() + 1)
+                      : "line-" + std::to_string(E - R.Unflagged.data() + 1);
 }
 
-static Markup drawTable(const Table &T, bool LinksToEntries = false) {
+/// The first rows link to \p Anchors.
+static Markup drawTable(const Table &T,
+                        const std::vector<std::string> &Anchors = {}) {
   auto DrawRow = [&](const char *Tag, const Row &Cells,
                      const std::string &Anchor) {
     Markup Line;
@@ -31,7 +37,7 @@ static Markup drawTable(const Table &T, bool LinksToEntries = false) {
   if (!T.Heading.empty())
     Head = element("thead", DrawRow("th", T.Heading, ""));
   for (size_t I = 0; I < T.Rows.size(); ++I)
-    Body += DrawRow("td", T.Rows[I], LinksToEntries ? anchorOf(I) : "");
+    Body += DrawRow("td", T.Rows[I], I < Anchors.size() ? Anchors[I] : "");
   return element("div", {{"class", "scroll"}},
                  element("table", Head + element("tbody", Body)));
 }
@@ -43,59 +49,71 @@ static Markup drawList(const std::vector<std::string> &Lines) {
   return Lines.empty() ? Markup() : element("ul", Items);
 }
 
-static Markup folded(const char *Summary, const Markup &Content) {
+static Markup drawTable(const Table &T, const EntryList &Rows,
+                        const Report &R) {
+  std::vector<std::string> Anchors;
+  for (const Entry *E : Rows)
+    Anchors.push_back(anchorOf(E, R));
+  return Rows.empty() ? Markup() : drawTable(T, Anchors);
+}
+
+static Markup folded(const Markup &Summary, const Markup &Content) {
   return element("details", element("summary", Summary) + Content);
 }
 
-static Markup section(const char *Title, const Markup &Content) {
+static Markup section(const Markup &Title, const Markup &Content) {
   return element("section", element("h2", Title) + Content);
 }
 
-static Markup drawSource(const Place &Where, const std::string &Directory) {
-  constexpr unsigned Context = 2, MaxLines = 12;
-  std::vector<std::string> Source = readSource(Directory, Where.File);
-  if (Where.Line == 0 || Where.Line > Source.size())
-    return {};
-  size_t First = std::max(Where.Line, Context + 1) - Context;
-  size_t Last = std::min(
-      {size_t(Where.EndLine) + Context, First + MaxLines, Source.size()});
-  Markup Lines;
-  for (size_t Line = First; Line <= Last; ++Line) {
-    std::string Number = std::to_string(Line);
-    Number.insert(0, std::to_string(Last).size() - Number.size(), ' ');
-    bool Flagged = Line >= Where.Line && Line <= Where.EndLine;
-    Lines += element(Flagged ? "mark" : "span",
-                     element("small", Number) + "  " +
-                         join(split(Source[Line - 1], '\t'), "    "));
+/// The first few with their lines of source.
+static Markup drawNotes(const Finding &F, const std::string &Directory) {
+  constexpr size_t MostShown = 4;
+  Markup Shown, More;
+  for (size_t I = 0; I < F.Notes.size(); ++I) {
+    const auto &[Message, Where] = F.Notes[I];
+    Markup Item = Where.Line ? Where.str() + ": " + Message : Message;
+    if (I < MostShown && Where.Line && Where != F.Where)
+      Item += drawSource({Where.File, Where.Line, Where.Line}, Directory, 0);
+    (I < MostShown ? Shown : More) += element("li", Item);
   }
-  return element("pre", Lines);
+  if (F.Notes.size() <= MostShown)
+    return element("ul", Shown);
+  return element("ul", Shown) +
+         folded(formatCount(F.Notes.size() - MostShown, "more note"),
+                element("ul", More));
 }
 
-static Markup drawEntry(const Report &R, size_t Rank) {
-  const Entry &E = R.Entries[Rank];
+static Markup drawMeasurements(const Entry &E, const Report &R) {
+  std::vector<std::string> Lines = explainTrace(E);
+  std::ranges::copy(explain(E), std::back_inserter(Lines));
+  if (Lines.empty())
+    return {};
+  Markup Result = element("h3", "Measured") + drawList(Lines);
+  if (const Entry *Same = R.measuredLike(E))
+    return Result +
+           element("p", "The figures are those of " +
+                            element("a", {{"href", "#" + anchorOf(Same, R)}},
+                                    placeOf(*Same)));
+  if (!E.Timed.Measured.Tallies.empty())
+    Result += drawTable(raceTable(E.Timed.Measured.Tallies));
+  for (const Point &P : E.Timed.Measured.Points)
+    Result += element("h3", titleOf(P)) + drawBars(P) + drawList(P.Skipped) +
+              folded("All figures", drawTable(pointTable(P)));
+  return Result;
+}
+
+static Markup drawEntry(const Entry &E, const Report &R) {
   const Finding &F = E.Subject;
   Markup Card = element("h2", placeOf(E) + " " + element("small", F.Check));
   Card += element("p", element("strong",
                                {{"class", E.isConfirmed() ? "confirmed" : ""}},
-                               statusOf(E)));
-  Card += element("p", F.Message) + drawSource(F.Where, R.Directory);
-
-  std::vector<std::string> Notes;
-  Notes.reserve(F.Notes.size());
-  for (const Note &N : F.Notes)
-    Notes.push_back(N.Where.Line ? N.Where.str() + ": " + N.Message
-                                 : N.Message);
-  Card += drawList(Notes);
+                               E.IsFlagged ? statusOf(E) : "not flagged"));
+  Card += element("p", F.Message) + drawSource(F.Where, R.Directory, 2) +
+          drawNotes(F, R.Directory);
   if (!F.Advice.empty())
     Card += element("p", element("strong", "Advice: ") + F.Advice);
-  if (std::vector<std::string> Lines = explain(E, R); !Lines.empty())
-    Card += element("h3", "Measured") + drawList(Lines);
-  if (!E.Timed.Measured.Tallies.empty())
-    Card += drawTable(raceTable(E.Timed.Measured.Tallies));
-  for (const Point &P : E.Timed.Measured.Points)
-    Card += element("h3", titleOf(P)) + drawBars(P) + drawList(P.Skipped) +
-            folded("All figures", drawTable(pointTable(P)));
-  return element("section", {{"id", anchorOf(Rank)}}, Card);
+  Card += drawDiff(F.Edits, R.Directory) + drawMeasurements(E, R);
+  return element("section", {{"id", anchorOf(&E, R)}}, Card);
 }
 
 static Markup drawCurve(const Benchmark &Curve) {
@@ -110,25 +128,62 @@ static Markup drawCurve(const Benchmark &Curve) {
   return element("div", Card);
 }
 
+static EntryList notableEntries(const Report &R) {
+  EntryList Found;
+  for (const Entry &E : R.Entries)
+    if (R.isNotable(E))
+      Found.push_back(&E);
+  return Found;
+}
+
+static Markup drawFindings(const Report &R) {
+  Markup Body = section("Findings, by time lost",
+                        R.Entries.empty()
+                            ? element("p", "No findings.")
+                            : drawTable(rankingTable(R), notableEntries(R), R));
+  for (const Entry &E : R.Entries)
+    Body += drawEntry(E, R);
+  return Body;
+}
+
+/// What is worth doing comes first, whether or not it was flagged.
+static Markup drawRun(const Report &R) {
+  Agenda Todo = agendaOf(R);
+  Markup Body =
+      element("section", {{"class", "answer"}},
+              element("h2", headlineOf(R, Todo)) + drawSlices(slicesOf(R)) +
+                  drawTable(agendaTable(R, Todo), Todo.Items, R));
+  if (const std::optional<Comparison> &Against = R.Run->Against)
+    Body += section(headlineOf(*Against, R.Run->Recorded),
+                    drawTable(comparisonTable(*Against)));
+  for (const Entry *E : Todo.Items)
+    Body += drawEntry(*E, R);
+
+  EntryList Notable = notableEntries(R);
+  Markup Findings = drawTable(tracedTable(R), Notable, R);
+  if (std::string Rest = describeFolded(R); !Rest.empty())
+    Findings += folded(Rest, drawTable(tracedTable(R, /*Notable=*/false)));
+  if (!R.Entries.empty())
+    Body += section("Findings, by time lost", Findings);
+  for (const Entry *E : Notable)
+    if (std::ranges::count(Todo.Items, E) == 0)
+      Body += drawEntry(*E, R);
+  if (!R.Unflagged.empty())
+    Body += section("Costly, but not flagged", drawTable(unflaggedTable(R)));
+  return Body + section("Program", drawTable(runTable(*R.Run)));
+}
+
 static Markup drawBody(const Report &R) {
   Markup Body;
   if (!R.Problems.empty())
     Body += element("section", {{"class", "problems"}},
                     element("h2", "Problems") + drawList(R.Problems));
+  if (R.Run)
+    Body += drawRun(R);
+  else if (!R.IsProfile)
+    Body += drawFindings(R);
   if (R.Host)
     Body += section("Machine", drawTable(machineTable(*R.Host)));
-  if (R.Run)
-    Body += section("Program", drawTable(runTable(*R.Run)));
-  if (!R.IsProfile)
-    Body += section("Findings, by time lost",
-                    R.Entries.empty()
-                        ? element("p", "No findings.")
-                        : drawTable(rankingTable(R), /*LinksToEntries=*/true));
-  for (size_t Rank = 0; Rank < R.Entries.size(); ++Rank)
-    Body += drawEntry(R, Rank);
-  if (R.Run && !R.Run->Attributed.Unflagged.empty())
-    Body +=
-        section("Costly, but not flagged", drawTable(unflaggedTable(*R.Run)));
 
   Markup Charts;
   for (const Benchmark &Curve : R.Curves)

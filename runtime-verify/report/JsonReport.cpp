@@ -1,6 +1,6 @@
 // Writes a report, or a machine's profile, as JSON.
 
-#include "runtime-verify/report/Report.h"
+#include "runtime-verify/report/Savings.h"
 #include <nlohmann/json.hpp>
 
 using namespace xfer;
@@ -87,7 +87,8 @@ static Json toJson(const Benchmark &B) {
   if (const std::optional<Experiment> &E = B.Planned.Run)
     Settings = {{"check", toWord(E->Id)},      {"api", toWord(E->Interface)},
                 {"direction", orNull(E->Way)}, {"memory", orNull(E->Kind)},
-                {"call", orNull(E->Style)},    {"devices", orNull(E->Devices)}};
+                {"call", orNull(E->Style)},    {"devices", orNull(E->Devices)},
+                {"variant", orNull(E->Shape)}};
   Json Result = {{"verdict", toWord(B.verdict())},
                  {"reason", orNull(B.reason())},
                  {"pattern", Settings},
@@ -116,6 +117,8 @@ static Json toJson(const Totals &Sum) {
   return {{"calls", Sum.Calls},
           {"bytes", bytesOf(Sum)},
           {"seconds", secondsOf(Sum)},
+          {"own_seconds", ownSecondsOf(Sum)},
+          {"wait_seconds", double(Sum.WaitNanoseconds) * 1e-9},
           {"call_seconds", double(Sum.CallNanoseconds) * 1e-9},
           {"release_seconds", double(Sum.ReleaseNanoseconds) * 1e-9},
           {"device_seconds", double(Sum.transfers().DeviceNanoseconds) * 1e-9}};
@@ -139,20 +142,47 @@ static Json toJson(const Entry &E) {
   return Result;
 }
 
-static Json toJson(const TracedRun &Run) {
+static Json toJson(const Hotspot &Line, const Entry &Priced) {
+  Json Result = {{"file", orNull(Line.Where.File)},
+                 {"line", orNull(Line.Where.Line)},
+                 {"function", orNull(Line.Where.Function)},
+                 {"library", orNull(Line.Where.Module)},
+                 {"call", Line.Call},
+                 {"pattern", orNull(Line.Matches)},
+                 {"advice", orNull(Priced.Subject.Advice)},
+                 {"projected_saving_seconds", orNull(Priced.secondsLost())}};
+  Result.update(toJson(Line.Sum));
+  return Result;
+}
+
+static Json toJson(const Comparison &Against) {
+  Json Changes = Json::array();
+  for (const Change &Each : Against.Changes)
+    Changes.push_back({{"function", Each.Function},
+                       {"kind", toWord(Each.Kind)},
+                       {"before", toJson(Each.Before)},
+                       {"after", toJson(Each.After)}});
+  return {{"seconds", Against.SecondsBefore}, {"changes", Changes}};
+}
+
+static Json runToJson(const Report &R) {
+  const TracedRun &Run = *R.Run;
   Json Unflagged = Json::array();
-  for (const UnflaggedSite &S : Run.Attributed.Unflagged) {
-    Unflagged.push_back({{"file", orNull(S.Where.File)},
-                         {"line", orNull(S.Where.Line)},
-                         {"call", S.Call}});
-    Unflagged.back().update(toJson(S.Sum));
-  }
+  for (size_t I = 0; I < R.Unflagged.size(); ++I)
+    Unflagged.push_back(toJson(Run.Attributed.Unflagged[I], R.Unflagged[I]));
+  Agenda Todo = agendaOf(R);
+  auto IfProjected = [&](double Seconds) {
+    return Run.IsProjected ? Json(Seconds) : Json();
+  };
   const Exit &End = Run.Recorded.End;
   return {
       {"command", Run.Recorded.Line},
       {End.Why == Exit::Cause::Signalled ? "signal" : "exit_status", End.Code},
       {"seconds", Run.Recorded.Seconds},
       {"calls_without_lines", Run.Attributed.CallsWithoutLines},
+      {"avoidable_seconds", IfProjected(Todo.Seconds)},
+      {"flagged_avoidable_seconds", IfProjected(Todo.FlaggedSeconds)},
+      {"against", Run.Against ? toJson(*Run.Against) : Json()},
       {"unflagged", Unflagged}};
 }
 
@@ -164,7 +194,7 @@ std::string xfer::renderJson(const Report &R) {
       {"machine", R.Host ? toJson(*R.Host) : Json()},
       {"problems", R.Problems}};
   if (R.Run)
-    Document["run"] = toJson(*R.Run);
+    Document["run"] = runToJson(R);
   Json &Items = Document[R.IsProfile ? "curves" : "findings"] = Json::array();
   if (R.IsProfile)
     for (const Benchmark &Curve : R.Curves)

@@ -1,6 +1,7 @@
 // Derives verdicts, savings and the ranking.
 
 #include "runtime-verify/report/Report.h"
+#include "runtime-verify/report/Savings.h"
 #include <tuple>
 
 using namespace xfer;
@@ -71,23 +72,32 @@ bool Entry::isConfirmed() const {
 }
 
 std::optional<double> Entry::secondsLost() const {
-  std::optional<double> Saving = Timed.saving();
-  if (!Saving || !Traced)
-    return Saving;
-  if (Timed.Planned.IsSweep)
-    return std::nullopt;
-  return std::min(*Saving, secondsOf(Traced->Sum));
+  return Traced ? projectSaving(*this) : Timed.saving();
 }
 
 void Report::rank() {
   auto Key = [](const Entry &E) {
     int Group = E.Traced ? int(E.Traced->Status) : int(E.Timed.verdict());
-    return std::tuple(
-        Group, E.Timed.Measured.Tallies.empty(), -E.secondsLost().value_or(0),
-        E.Traced ? -secondsOf(E.Traced->Sum) : 0, E.Subject.Where.File,
-        E.Subject.Where.Line, E.Subject.Check);
+    return std::tuple(Group, E.Timed.Measured.Tallies.empty(),
+                      -E.secondsLost().value_or(0),
+                      E.Traced ? -E.Traced->Seconds : 0, E.Subject.Where.File,
+                      E.Subject.Where.Line, E.Subject.Check);
   };
   std::ranges::sort(Entries, {}, Key);
+}
+
+bool Report::isNotable(const Entry &E) const {
+  return !E.Traced || E.Traced->Status == TraceVerdict::NotJudged ||
+         E.Traced->Seconds >= NotableShare * Run->Recorded.Seconds;
+}
+
+const Entry *Report::measuredLike(const Entry &E) const {
+  auto First = std::ranges::find_if(Entries, [&](const Entry &Other) {
+    return &Other == &E || Other.Timed.Planned.Run == E.Timed.Planned.Run;
+  });
+  return E.Timed.Planned.Run && First != Entries.end() && &*First != &E
+             ? &*First
+             : nullptr;
 }
 
 int Report::exitStatus() const {

@@ -6,6 +6,7 @@
 #include "runtime-verify/plan/Plan.h"
 #include "runtime-verify/run/Measurement.h"
 #include "runtime-verify/trace/Attribution.h"
+#include "runtime-verify/trace/Comparison.h"
 
 namespace xfer {
 
@@ -49,15 +50,21 @@ struct Entry {
   /// Present if the program was traced.
   std::optional<Observation> Traced;
 
+  /// Registers one buffer, where the remedy of a traced entry is to pin.
+  Benchmark Pinning;
+  /// False if it stands for a line that only the trace has found.
+  bool IsFlagged = true;
+
   bool isConfirmed() const;
-  /// For a traced finding this is a projection, and never more than the time
-  /// that its calls took. There is none without a size.
+  /// For a traced entry this is a projection.
   std::optional<double> secondsLost() const;
 };
 
 struct TracedRun {
   Trace Recorded;
   Attribution Attributed;
+  std::optional<Comparison> Against;
+  bool IsProjected = false;
 };
 
 struct Report {
@@ -67,6 +74,8 @@ struct Report {
   /// What the findings' file names are relative to.
   std::string Directory;
   std::vector<Entry> Entries;
+  /// One for each of the run's unflagged lines.
+  std::vector<Entry> Unflagged;
   std::vector<Benchmark> Curves;
   std::optional<TracedRun> Run;
   /// Reasons not to trust the report.
@@ -74,6 +83,10 @@ struct Report {
 
   /// Puts races that happened first, then the entries that lose most time.
   void rank();
+  /// False for what a trace shows to take too little of the run.
+  bool isNotable(const Entry &E) const;
+  /// The first entry before \p E that was measured in the very same way.
+  const Entry *measuredLike(const Entry &E) const;
   int exitStatus() const;
 };
 

@@ -1,7 +1,7 @@
 // Lays a report out for a terminal.
 
 #include "runtime-verify/io/Text.h"
-#include "runtime-verify/report/Wording.h"
+#include "runtime-verify/report/RunWording.h"
 
 using namespace xfer;
 
@@ -56,11 +56,14 @@ void Page::table(size_t Indent, Table T) {
 }
 
 static void writeEntry(Page &Out, const Entry &E, const Report &R) {
-  std::vector<std::string> Explanation = explain(E, R);
-  if (Explanation.empty())
+  std::vector<std::string> Seen = explainTrace(E), Measured = explain(E);
+  if (!R.isNotable(E) || (Seen.empty() && Measured.empty()))
     return;
   Out.section(placeOf(E) + ": " + statusOf(E) + " [" + E.Subject.Check + "]");
-  Out.lines(2, Explanation);
+  Out.lines(2, Seen);
+  Out.lines(2, Measured);
+  if (const Entry *Same = R.measuredLike(E))
+    return Out.line(2, "the figures are those of " + placeOf(*Same));
   if (!E.Timed.Measured.Tallies.empty())
     Out.table(4, raceTable(E.Timed.Measured.Tallies));
   for (const Point &P : E.Timed.Measured.Points) {
@@ -79,8 +82,39 @@ static void writeCurve(Page &Out, const Benchmark &Curve) {
   Out.lines(2, describeCrossovers(Curve));
 }
 
+static void writeAnswer(Page &Out, const Report &R) {
+  Agenda Todo = agendaOf(R);
+  Out.section(headlineOf(R, Todo));
+  if (!Todo.Items.empty())
+    Out.table(2, agendaTable(R, Todo));
+  if (const std::optional<Comparison> &Against = R.Run->Against) {
+    Out.section(headlineOf(*Against, R.Run->Recorded));
+    if (!Against->Changes.empty())
+      Out.table(2, comparisonTable(*Against));
+  }
+  Out.section("Where the time went");
+  Out.table(2, timeTable(R));
+  Out.section("Program");
+  Out.table(2, runTable(*R.Run));
+}
+
+static void writeCosts(Page &Out, const Report &R) {
+  if (!R.Entries.empty())
+    Out.section("Findings, by time lost");
+  if (Table Notable = tracedTable(R); !Notable.Rows.empty())
+    Out.table(2, std::move(Notable));
+  if (std::string Folded = describeFolded(R); !Folded.empty())
+    Out.line(2, Folded);
+  if (!R.Unflagged.empty()) {
+    Out.section("Costly, but not flagged");
+    Out.table(2, unflaggedTable(R));
+  }
+}
+
 std::string xfer::renderText(const Report &R) {
   Page Out;
+  if (R.Run)
+    writeAnswer(Out, R);
   if (R.Host) {
     Out.section("Machine");
     Out.table(2, machineTable(*R.Host));
@@ -91,15 +125,12 @@ std::string xfer::renderText(const Report &R) {
     return Out.Text;
   }
   if (R.Run) {
-    Out.section("Program");
-    Out.table(2, runTable(*R.Run));
-  }
-  Out.section(R.Entries.empty() ? "No findings" : "Findings, by time lost");
-  if (!R.Entries.empty())
+    writeCosts(Out, R);
+  } else if (R.Entries.empty()) {
+    Out.section("No findings");
+  } else {
+    Out.section("Findings, by time lost");
     Out.table(2, rankingTable(R));
-  if (R.Run && !R.Run->Attributed.Unflagged.empty()) {
-    Out.section("Costly, but not flagged");
-    Out.table(2, unflaggedTable(*R.Run));
   }
   for (const Entry &E : R.Entries)
     writeEntry(Out, E, R);

@@ -37,24 +37,11 @@ Table xfer::machineTable(const Machine &M) {
   return T;
 }
 
-Table xfer::runTable(const TracedRun &Run) {
-  const Trace &Recorded = Run.Recorded;
-  Table T{"ll"};
-  T.Rows.push_back({"command", join(Recorded.Line, " ")});
-  T.Rows.push_back({"end", Recorded.End.describe() + " after " +
-                               formatSeconds(Recorded.Seconds)});
-  if (Recorded.EndedAbruptly)
-    T.Rows.push_back({"note", "a process ended abruptly; its calls are all "
-                              "counted, but not the bytes of its last copies"});
-  if (uint64_t Calls = Run.Attributed.CallsWithoutLines)
-    T.Rows.push_back({"note", formatCount(Calls, "call") +
-                                  " came from code built without -g, where a "
-                                  "finding cannot be reached"});
-  return T;
-}
-
 std::string xfer::placeOf(const Entry &E) {
-  return E.Subject.Where.File.empty() ? "(pattern)" : E.Subject.Where.str();
+  const Place &Where = E.Subject.Where;
+  return Where.File.empty() ? "(pattern)"
+         : Where.Line       ? Where.str()
+                            : Where.File;
 }
 
 static std::string withReason(const std::string &Status,
@@ -62,16 +49,16 @@ static std::string withReason(const std::string &Status,
   return Reason.empty() ? Status : Status + ": " + Reason;
 }
 
-static std::string statusOf(const Benchmark &B) {
+std::string xfer::statusOf(const Benchmark &B) {
   return withReason(toWord(B.verdict()), B.reason());
 }
 
 std::string xfer::statusOf(const Entry &E) {
   return E.Traced ? withReason(toWord(E.Traced->Status), E.Traced->Reason)
-                  : ::statusOf(E.Timed);
+                  : statusOf(E.Timed);
 }
 
-static std::string formatLoss(const Entry &E) {
+std::string xfer::formatLoss(const Entry &E) {
   std::optional<double> Lost = E.secondsLost();
   return Lost ? formatSeconds(*Lost) : "-";
 }
@@ -85,48 +72,11 @@ static std::string basisOf(const Benchmark &B) {
          formatBytes(P->Bytes) + (B.Planned.IsSweep ? " (sweep)" : "");
 }
 
-static double shareOf(const Totals &Sum, const TracedRun &Run) {
-  return Run.Recorded.Seconds > 0 ? secondsOf(Sum) / Run.Recorded.Seconds : 0;
-}
-
-/// Appends the calls, the bytes, the time and the share of the run.
-static Row withCost(Row Cells, const Totals &Sum, const TracedRun &Run) {
-  if (Sum.Calls)
-    Cells.insert(Cells.end(),
-                 {std::to_string(Sum.Calls), formatBytes(bytesOf(Sum)),
-                  formatSeconds(secondsOf(Sum)),
-                  formatPercent(shareOf(Sum, Run))});
-  else
-    Cells.insert(Cells.end(), 4, "-");
-  return Cells;
-}
-
 Table xfer::rankingTable(const Report &R) {
-  if (!R.Run) {
-    Table T{"llrrl", {"place", "check", "time lost", "over", "verdict"}};
-    for (const Entry &E : R.Entries)
-      T.Rows.push_back({placeOf(E), E.Subject.Check, formatLoss(E),
-                        basisOf(E.Timed), statusOf(E)});
-    return T;
-  }
-  Table T{"llrrrrrl",
-          {"place", "check", "calls", "bytes", "time", "of run",
-           "projected saving", "status"}};
-  for (const Entry &E : R.Entries) {
-    Row Cells = withCost({placeOf(E), E.Subject.Check}, E.Traced->Sum, *R.Run);
-    Cells.insert(Cells.end(), {formatLoss(E), statusOf(E)});
-    T.Rows.push_back(std::move(Cells));
-  }
-  return T;
-}
-
-Table xfer::unflaggedTable(const TracedRun &Run) {
-  Table T{"llrrrr", {"place", "call", "calls", "bytes", "time", "of run"}};
-  for (const UnflaggedSite &S : Run.Attributed.Unflagged) {
-    std::string Where = S.Where.Line ? Place{S.Where.File, S.Where.Line}.str()
-                                     : "(no debug information)";
-    T.Rows.push_back(withCost({Where, S.Call}, S.Sum, Run));
-  }
+  Table T{"llrrl", {"place", "check", "time lost", "over", "verdict"}};
+  for (const Entry &E : R.Entries)
+    T.Rows.push_back({placeOf(E), E.Subject.Check, formatLoss(E),
+                      basisOf(E.Timed), statusOf(E)});
   return T;
 }
 
@@ -223,32 +173,12 @@ std::string xfer::titleOf(const Benchmark &Curve) {
   return Title + " (" + E.describe() + ")";
 }
 
-static std::string describeTrace(const Totals &Sum, const TracedRun &Run) {
-  auto Time = [](uint64_t Nanoseconds) {
-    return formatSeconds(double(Nanoseconds) * 1e-9);
-  };
-  std::vector<std::string> Parts{formatCount(Sum.Calls, "call"),
-                                 formatBytes(bytesOf(Sum)),
-                                 Time(Sum.CallNanoseconds) + " in the calls"};
-  if (Sum.ReleaseNanoseconds)
-    Parts.push_back(Time(Sum.ReleaseNanoseconds) + " in their releases");
-  if (Sum.transfers().Count)
-    Parts.push_back(Time(Sum.transfers().DeviceNanoseconds) + " on the device");
-  Parts.push_back(formatPercent(shareOf(Sum, Run)) + " of the run");
-  return "traced: " + join(Parts, ", ");
-}
-
 static std::string describeSaving(const Entry &E) {
-  const Point &P = *E.Timed.headline();
-  std::string Text = "'" + P.advised()->Name + "' saves " + formatLoss(E) +
-                     " over " + basisOf(E.Timed);
-  if (!E.Traced)
-    return E.Timed.Planned.Iterations
-               ? Text
-               : Text + "; how often the line runs is not known";
-  if (E.secondsLost() < E.Timed.saving())
-    Text += ", limited to the time that the calls took";
-  return "projection: " + Text;
+  std::string Text = "'" + E.Timed.headline()->advised()->Name + "' saves " +
+                     formatLoss(E) + " over " + basisOf(E.Timed);
+  return E.Timed.Planned.Iterations
+             ? Text
+             : Text + "; how often the line runs is not known";
 }
 
 static const char *describeStale(Hazard Risk) {
@@ -282,18 +212,13 @@ static std::vector<std::string> describeRace(const Benchmark &B) {
   return Lines;
 }
 
-std::vector<std::string> xfer::explain(const Entry &E, const Report &R) {
+std::vector<std::string> xfer::explain(const Entry &E) {
   std::vector<std::string> Lines;
   const Benchmark &B = E.Timed;
   if (!B.Measured.Tallies.empty())
     Lines = describeRace(B);
-  if (E.Traced && E.Traced->Sum.Calls)
-    Lines.push_back(describeTrace(E.Traced->Sum, *R.Run));
-  if (E.secondsLost())
+  if (!E.Traced && E.secondsLost())
     Lines.push_back(describeSaving(E));
-  else if (E.Traced && B.Planned.Run)
-    Lines.push_back("no projection: " +
-                    (B.saving() ? "no size was seen" : ::statusOf(B)));
   if (const Point *P = B.headline(); P && P->stalls())
     Lines.emplace_back("the flagged call also waits for the kernel in front of "
                        "it on its stream; the remedy does not");

@@ -19,10 +19,8 @@ struct Table {
 };
 
 Table machineTable(const Machine &M);
-Table runTable(const TracedRun &Run);
 /// A row for each entry, in their order.
 Table rankingTable(const Report &R);
-Table unflaggedTable(const TracedRun &Run);
 /// A row for each form.
 Table pointTable(const Point &P);
 /// A row for each size, with the stale tries of the flagged and ordered pair.
@@ -33,8 +31,10 @@ Table sweepTable(const std::vector<Point> &Sweep);
 std::string placeOf(const Entry &E);
 /// The verdict, or the trace's verdict, with its reason.
 std::string statusOf(const Entry &E);
-/// What was seen and measured, a sentence each.
-std::vector<std::string> explain(const Entry &E, const Report &R);
+std::string statusOf(const Benchmark &B);
+std::string formatLoss(const Entry &E);
+/// What was measured, a sentence each.
+std::vector<std::string> explain(const Entry &E);
 std::string titleOf(const Point &P);
 std::string titleOf(const Benchmark &Curve);
 /// A sentence for each remedy, on the sizes at which it wins and loses.

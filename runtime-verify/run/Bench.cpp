@@ -41,7 +41,7 @@ xfer::compileAll(const Compiler &Nvcc,
     }
   };
   std::vector<std::thread> Workers(
-      std::clamp(std::thread::hardware_concurrency(), 1u, 8u));
+      std::clamp(std::thread::hardware_concurrency(), 1u, 16u));
   for (std::thread &Worker : Workers)
     Worker = std::thread(Work);
   for (std::thread &Worker : Workers)

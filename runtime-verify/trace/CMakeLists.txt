@@ -4,6 +4,10 @@ file(RELATIVE_PATH library_dir_from_bin
 
 add_library(xfer-verify-trace STATIC
   Attribution.cpp
+  Chains.cpp
+  Comparison.cpp
+  Hotspots.cpp
+  Observation.cpp
   Symbolizer.cpp
   TraceFile.cpp
   Tracer.cpp)
@@ -15,7 +19,8 @@ target_compile_definitions(xfer-verify-trace
 find_path(XFER_CUPTI_INCLUDE_DIR cupti.h
   HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
 if(CUDAToolkit_FOUND AND XFER_CUPTI_INCLUDE_DIR)
-  add_library(xfer-trace MODULE Injection.cpp Recorder.cpp)
+  add_library(xfer-trace MODULE
+    CopyHabits.cpp Injection.cpp Recorder.cpp Stacks.cpp Waits.cpp)
   set_target_properties(xfer-trace PROPERTIES
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   target_include_directories(xfer-trace SYSTEM PRIVATE

@@ -18,8 +18,6 @@
 
 using namespace xfer;
 
-using Clock = std::chrono::steady_clock;
-
 namespace {
 
 /// CUPTI is loaded by hand, so that its absence can be reported and no version
@@ -48,9 +46,9 @@ private:
 /// The outermost traced call in progress on a thread.
 struct OpenCall {
   unsigned Depth;
-  Recording::Site *Site;
-  Clock::time_point Start;
-  bool Touched, CreatedContext;
+  /// Has no site if it is not recorded.
+  Recorder::Call Call;
+  bool Touched, CreatedContext, ExpectsTransfers;
 };
 
 /// Never destroyed: the program may call CUDA from its own destructors.
@@ -59,6 +57,8 @@ struct Session {
   Recorder Records;
   decltype(cuptiActivityFlushAll) *Flush = nullptr;
   decltype(cuptiActivityGetNextRecord) *NextRecord = nullptr;
+  decltype(cuptiActivityEnable) *Enable = nullptr, *Disable = nullptr;
+  std::atomic<bool> ReportsTransfers = true;
   /// By callback ID.
   std::vector<std::optional<TracedCall>> RuntimeCalls, DriverCalls;
 
@@ -101,55 +101,80 @@ static uint64_t bytesOf(Effect Does, const void *Arguments) {
 }
 
 static uintptr_t addressOf(Effect Does, const void *Arguments) {
-  if (Does == Effect::None)
+  if (Does == Effect::None || Does == Effect::Copies)
     return 0;
   if (Does == Effect::Registers || Does == Effect::Releases)
     return argument<uintptr_t>(Arguments, 0);
   return argument<uintptr_t>(argument<const void *>(Arguments, 0), 0);
 }
 
+static std::optional<PlainCopy> copyOf(Effect Does, const void *Arguments) {
+  if (Does != Effect::Copies)
+    return std::nullopt;
+  return PlainCopy{argument<uintptr_t>(Arguments, 0),
+                   argument<uintptr_t>(Arguments, 1),
+                   argument<size_t>(Arguments, 2)};
+}
+
+static void reportTransfers(bool Wanted) {
+  if (Current->ReportsTransfers.exchange(Wanted) != Wanted)
+    for (auto Kind : {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2})
+      (Wanted ? Current->Enable : Current->Disable)(Kind);
+}
+
+static void beginCall(const TracedCall &Call, const CUpti_CallbackData &Data) {
+  Recorder &Records = Current->Records;
+  const void *Arguments = Data.functionParams;
+  bool Releases = Call.Does == Effect::Releases;
+  Recording::Site *Site =
+      Releases ? Records.findAcquirer(addressOf(Call.Does, Arguments))
+               : Records.findSite(Call);
+  Open = {.Depth = 1};
+  if (!Site)
+    return;
+  Open.Touched = Call.Does == Effect::Registers &&
+                 isResident(addressOf(Call.Does, Arguments),
+                            bytesOf(Call.Does, Arguments));
+  if (Call.Kind == CallKind::Copy) {
+    Open.ExpectsTransfers = Records.noteCopy(*Site, Data.correlationId,
+                                             copyOf(Call.Does, Arguments));
+    reportTransfers(Open.ExpectsTransfers || getenv("XT_ALL"));
+  }
+  Open.Call = Records.begin(*Site, Data.correlationId,
+                            Releases || Call.Kind == CallKind::Copy);
+}
+
 static void enterCall(const TracedCall &Call, const CUpti_CallbackData &Data) {
   // A runtime call makes driver calls, which are part of it.
-  bool Outermost = Open.Depth++ == 0;
-  if (Outermost) {
-    const void *Arguments = Data.functionParams;
-    Open.Site = Call.Does == Effect::Releases ? nullptr
-                                              : Current->Records.findSite(Call);
-    Open.Touched = Call.Does == Effect::Registers &&
-                   isResident(addressOf(Call.Does, Arguments),
-                              bytesOf(Call.Does, Arguments));
-    Open.CreatedContext = false;
-  }
-  if (Open.Site && Call.Kind == CallKind::Copy)
-    Current->Records.expectTransfers(Data.correlationId, *Open.Site);
-  if (Outermost)
-    Open.Start = Clock::now();
+  if (Open.Depth++ == 0)
+    beginCall(Call, Data);
+  if (Open.ExpectsTransfers && Call.Kind == CallKind::Copy)
+    Current->Records.expectTransfers(Data.correlationId, Open.Call);
 }
 
 static void leaveCall(const TracedCall &Call, const CUpti_CallbackData &Data) {
   // The call that loaded this library has an exit callback but had no entry
   // callback.
-  if (Open.Depth == 0)
+  if (Open.Depth == 0 || --Open.Depth > 0 || !Open.Call.Site)
     return;
-  if (--Open.Depth > 0)
-    return;
+  uint64_t Spent = Current->Records.end(Open.Call);
   // The time to start CUDA is not charged to the first call.
-  std::chrono::nanoseconds Spent{};
-  if (!Open.CreatedContext)
-    Spent = Clock::now() - Open.Start;
+  if (Open.CreatedContext)
+    Spent = 0;
   if (*static_cast<const int *>(Data.functionReturnValue) != 0)
     return;
 
   uintptr_t Address = addressOf(Call.Does, Data.functionParams);
   if (Call.Does == Effect::Releases)
-    Current->Records.addRelease(Address, Spent.count());
-  else if (Open.Site)
-    Current->Records.addCall(*Open.Site,
-                             {.Calls = 1,
-                              .Bytes = bytesOf(Call.Does, Data.functionParams),
-                              .CallNanoseconds = uint64_t(Spent.count()),
-                              .TouchedCalls = Open.Touched},
-                             Address);
+    return Current->Records.addRelease(Address, Spent);
+  Current->Records.addCall(
+      *Open.Call.Site,
+      {.Calls = 1,
+       .Bytes = bytesOf(Call.Does, Data.functionParams),
+       .CallNanoseconds = Spent,
+       .TouchedCalls = Open.Touched,
+       .WaitNanoseconds = Call.Kind == CallKind::Wait ? Spent : 0},
+      Address);
 }
 
 static void onCallback(void *, CUpti_CallbackDomain Domain, CUpti_CallbackId Id,
@@ -201,7 +226,13 @@ template <typename Record> static void addTransfer(const CUpti_Activity *Any) {
   bool Timed = Copy.start && Copy.end > Copy.start;
   Current->Records.addTransfer(
       Copy.correlationId, routeOf(Copy),
-      {1, Copy.bytes, Timed ? Copy.end - Copy.start : 0});
+      {1, Copy.bytes, Timed ? Copy.end - Copy.start : 0}, Copy.start);
+}
+
+static void addKernel(const CUpti_Activity *Any) {
+  const auto &Kernel = *reinterpret_cast<const CUpti_ActivityKernel9 *>(Any);
+  if (Kernel.end)
+    Current->Records.addKernel(Kernel.correlationId, Kernel.end);
 }
 
 static void lendBuffer(uint8_t **Buffer, size_t *Size, size_t *MaxRecords) {
@@ -220,6 +251,8 @@ static void readBuffer(CUcontext, uint32_t, uint8_t *Buffer, size_t,
       addTransfer<CUpti_ActivityMemcpy5>(Record);
     else if (Record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2)
       addTransfer<CUpti_ActivityMemcpyPtoP4>(Record);
+    else if (Record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
+      addKernel(Record);
   }
   std::free(Buffer);
 }
@@ -289,9 +322,17 @@ static void enableCalls(const Cupti &Library, CUpti_SubscriberHandle Subscriber,
 }
 
 static void attach(Recording &File, const Cupti &Library) {
-  Current = new Session{File, Recorder(File),
+  auto Now = [Read = CUPTI_FUNCTION(Library, cuptiGetTimestamp)] {
+    uint64_t Nanoseconds = 0;
+    Read(&Nanoseconds);
+    return Nanoseconds;
+  };
+  Current = new Session{File,
+                        Recorder(File, Now),
                         CUPTI_FUNCTION(Library, cuptiActivityFlushAll),
-                        CUPTI_FUNCTION(Library, cuptiActivityGetNextRecord)};
+                        CUPTI_FUNCTION(Library, cuptiActivityGetNextRecord),
+                        CUPTI_FUNCTION(Library, cuptiActivityEnable),
+                        CUPTI_FUNCTION(Library, cuptiActivityDisable)};
   pthread_atfork(nullptr, nullptr, [] { Current = nullptr; });
 
   CUpti_SubscriberHandle Subscriber;
@@ -306,8 +347,9 @@ static void attach(Recording &File, const Cupti &Library) {
                      CUPTI_CBID_RESOURCE_CONTEXT_CREATED));
   check(Library, CUPTI_FUNCTION(Library, cuptiActivityRegisterCallbacks)(
                      lendBuffer, readBuffer));
-  for (auto Kind : {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2})
-    check(Library, CUPTI_FUNCTION(Library, cuptiActivityEnable)(Kind));
+  for (auto Kind : {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
+                    CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL})
+    check(Library, Current->Enable(Kind));
   startFlusher();
 }
 

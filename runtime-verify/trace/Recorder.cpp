@@ -4,40 +4,31 @@
 #include <bit>
 #include <climits>
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 using namespace xfer;
 
-/// libunwind remembers the frames that it has seen, which glibc does not. It is
-/// loaded privately, since it also defines the symbols through which the
-/// program throws its exceptions.
-static auto chooseBacktrace() {
-  void *Library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
-  void *Fast = Library ? dlsym(Library, "unw_backtrace") : nullptr;
-  return Fast ? reinterpret_cast<decltype(&backtrace)>(Fast) : &backtrace;
-}
+Recorder::Recorder(Recording &File, std::function<uint64_t()> Now)
+    : File(File), Now(std::move(Now)), Pending(1 << 20) {}
 
-Recorder::Recorder(Recording &File)
-    : File(File), Backtrace(chooseBacktrace()), Pending(1 << 20) {}
-
-Recording::Site *Recorder::findSite(const TracedCall &Call) {
-  void *Stack[Recording::MaxFrames];
-  int Depth = Backtrace(Stack, Recording::MaxFrames);
-  std::string Key(reinterpret_cast<char *>(Stack), Depth * sizeof(void *));
-  Key += Call.Name;
+[[gnu::noinline]] Recording::Site *
+Recorder::findSite(const TracedCall &Function) {
+  const void *Base = __builtin_frame_address(0);
   {
     std::lock_guard Guard(Lock);
-    if (auto Found = Sites.find(Key); Found != Sites.end())
-      return Found->second;
-    if (File.SiteCount == Recording::MaxSites) {
-      ++File.DroppedCalls;
-      return nullptr;
-    }
+    if (Recording::Site *Known = Recent.find(Base, Function.Name.data()))
+      return Known;
   }
-  return addSite(Call, Key, Stack, Depth);
+  Stack Calls(Base);
+  Recording::Site *Site = siteOf(Function, Calls);
+  std::lock_guard Guard(Lock);
+  if (Site)
+    Recent.add(Base, Function.Name.data(), std::move(Calls), *Site);
+  else
+    ++File.DroppedCalls;
+  return Site;
 }
 
 static std::string pathOf(const link_map &Module) {
@@ -47,33 +38,41 @@ static std::string pathOf(const link_map &Module) {
   return realpath(Name, Path) ? Path : Name;
 }
 
-Recording::Site *Recorder::addSite(const TracedCall &Call,
-                                   const std::string &Key, void *const *Stack,
-                                   int Depth) {
+Recording::Site *Recorder::siteOf(const TracedCall &Function,
+                                  const Stack &Calls) {
+  std::string Key(reinterpret_cast<const char *>(Calls.returns().data()),
+                  Calls.returns().size() * sizeof(void *));
+  Key += Function.Name;
+  {
+    std::lock_guard Guard(Lock);
+    if (auto Found = Sites.find(Key); Found != Sites.end())
+      return Found->second;
+    if (File.SiteCount == Recording::MaxSites)
+      return nullptr;
+  }
+
   // Outside our lock: dladdr takes the loader's, under which the constructors
   // of a library may call CUDA.
   std::vector<std::pair<std::string, uintptr_t>> Frames;
-  for (int I = 0; I < Depth; ++I) {
+  for (void *Return : Calls.returns()) {
     Dl_info Info;
     void *Found = nullptr;
-    if (!dladdr1(Stack[I], &Info, &Found, RTLD_DL_LINKMAP))
+    if (!dladdr1(Return, &Info, &Found, RTLD_DL_LINKMAP))
       continue;
     const auto &Module = *static_cast<link_map *>(Found);
     Frames.emplace_back(pathOf(Module),
-                        reinterpret_cast<uintptr_t>(Stack[I]) - Module.l_addr);
+                        reinterpret_cast<uintptr_t>(Return) - Module.l_addr);
   }
 
   std::lock_guard Guard(Lock);
   if (auto Found = Sites.find(Key); Found != Sites.end())
     return Found->second;
-  if (File.SiteCount == Recording::MaxSites) {
-    ++File.DroppedCalls;
+  if (File.SiteCount == Recording::MaxSites)
     return nullptr;
-  }
   Recording::Site &Site = File.Sites[File.SiteCount];
-  Call.Name.copy(Site.Call, sizeof(Site.Call) - 1);
-  Site.Kind = Call.Kind;
-  Site.Allocates = Call.Allocates;
+  Function.Name.copy(Site.Call, sizeof(Site.Call) - 1);
+  Site.Kind = Function.Kind;
+  Site.Allocates = Function.Allocates;
   for (const auto &[Path, Address] : Frames)
     if (std::optional<uint32_t> Module = findModule(Path))
       Site.Stack[Site.Depth++] = {*Module, Address};
@@ -91,10 +90,40 @@ std::optional<uint32_t> Recorder::findModule(std::string_view Path) {
   return File.ModuleCount++;
 }
 
-void Recorder::addCall(Recording::Site &Site, const Totals &Call,
+Recording::Site *Recorder::findAcquirer(uintptr_t Address) {
+  std::lock_guard Guard(Lock);
+  auto Found = Live.find(Address);
+  return Found == Live.end() ? nullptr : Found->second;
+}
+
+bool Recorder::noteCopy(Recording::Site &Site, uint32_t Correlation,
+                        const std::optional<PlainCopy> &Copy) {
+  std::lock_guard Guard(Lock);
+  return Habits.note(&Site - File.Sites, Site.Sum, Correlation, Copy);
+}
+
+Recorder::Call Recorder::begin(Recording::Site &Site, uint32_t Correlation,
+                               bool MayWait) {
+  std::lock_guard Guard(Lock);
+  Call Open{&Site, Now()};
+  if (MayWait)
+    Open.Ticket = Waits.begin(Site.Sum, Correlation, Open.Begin);
+  return Open;
+}
+
+uint64_t Recorder::end(const Call &Open) {
+  // The clock may have been set back.
+  uint64_t End = std::max(Now(), Open.Begin);
+  std::lock_guard Guard(Lock);
+  if (Open.Ticket)
+    Waits.end(*Open.Ticket, End);
+  return End - Open.Begin;
+}
+
+void Recorder::addCall(Recording::Site &Site, const Totals &Made,
                        uintptr_t Acquired) {
   std::lock_guard Guard(Lock);
-  Site.Sum += Call;
+  Site.Sum += Made;
   if (Acquired)
     Live[Acquired] = &Site;
 }
@@ -105,18 +134,27 @@ void Recorder::addRelease(uintptr_t Released, uint64_t Nanoseconds) {
     Allocation.mapped()->Sum.ReleaseNanoseconds += Nanoseconds;
 }
 
-void Recorder::expectTransfers(uint32_t Correlation, Recording::Site &Site) {
+void Recorder::expectTransfers(uint32_t Correlation, const Call &Open) {
   std::lock_guard Guard(Lock);
-  Pending[Correlation % Pending.size()] = {Correlation,
-                                           uint32_t(&Site - File.Sites)};
+  Pending[Correlation % Pending.size()] = {
+      Correlation, uint32_t(Open.Site - File.Sites), *Open.Ticket};
 }
 
 void Recorder::addTransfer(uint32_t Correlation, Route Way,
-                           const Traffic &Transfer) {
+                           const Traffic &Transfer, uint64_t Start) {
   std::lock_guard Guard(Lock);
-  const Expected &Call = Pending[Correlation % Pending.size()];
-  if (Correlation && Call.Correlation == Correlation)
-    File.Sites[Call.Site].Sum.on(Way) += Transfer;
+  const Expected &Copy = Pending[Correlation % Pending.size()];
+  if (!Correlation || Copy.Correlation != Correlation)
+    return;
+  File.Sites[Copy.Site].Sum.on(Way) += Transfer;
+  Habits.noteTransfer(Copy.Site, Way, Transfer);
+  if (Start)
+    Waits.noteTransfer(Copy.Ticket, Start);
+}
+
+void Recorder::addKernel(uint32_t Correlation, uint64_t End) {
+  std::lock_guard Guard(Lock);
+  Waits.noteKernel(Correlation, End);
 }
 
 bool xfer::isResident(uintptr_t Start, size_t Bytes) {

@@ -56,11 +56,24 @@ struct Totals {
   uint64_t ReleaseNanoseconds;
   /// Registrations whose pages were present already.
   uint64_t TouchedCalls;
+  /// The part of the calls and releases that went to waiting for the device.
+  uint64_t WaitNanoseconds;
+  /// Copies that followed one from the same stack, with no call of CUDA
+  /// between.
+  uint64_t BackToBackCalls;
+  /// The size of all the buffers that were copied to and from, or 0 if the
+  /// arguments do not tell it.
+  uint64_t DistinctToBytes, DistinctFromBytes;
   std::array<Traffic, words(Route()).size()> Routes;
 
   Traffic &on(Route Way) { return Routes[static_cast<size_t>(Way)]; }
   const Traffic &on(Route Way) const {
     return Routes[static_cast<size_t>(Way)];
+  }
+
+  uint64_t ownNanoseconds() const {
+    uint64_t All = CallNanoseconds + ReleaseNanoseconds;
+    return All > WaitNanoseconds ? All - WaitNanoseconds : 0;
   }
 
   Traffic transfers() const {
@@ -76,6 +89,10 @@ struct Totals {
     CallNanoseconds += More.CallNanoseconds;
     ReleaseNanoseconds += More.ReleaseNanoseconds;
     TouchedCalls += More.TouchedCalls;
+    WaitNanoseconds += More.WaitNanoseconds;
+    BackToBackCalls += More.BackToBackCalls;
+    DistinctToBytes += More.DistinctToBytes;
+    DistinctFromBytes += More.DistinctFromBytes;
     for (size_t I = 0; I < Routes.size(); ++I)
       Routes[I] += More.Routes[I];
     return *this;
@@ -83,7 +100,7 @@ struct Totals {
 };
 
 struct Recording {
-  static constexpr uint32_t CurrentVersion = 1;
+  static constexpr uint32_t CurrentVersion = 2;
   static constexpr size_t MaxFrames = 64, MaxSites = 8192, MaxModules = 128;
 
   /// A return address, as the module's own file counts addresses.

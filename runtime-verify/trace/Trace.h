@@ -13,6 +13,8 @@ struct Frame {
   std::string File;
   unsigned Line = 0;
   std::string Function;
+  /// The file name of its program or library.
+  std::string Module;
 
   auto operator<=>(const Frame &) const = default;
 };

@@ -23,6 +23,8 @@ enum class Effect {
   Registers,
   /// (void *Start, ...)
   Releases,
+  /// (void *To, const void *From, size_t Bytes, ...)
+  Copies,
 };
 
 struct TracedCall {
@@ -56,6 +58,10 @@ inline std::optional<TracedCall> findTracedCall(std::string_view Name) {
       {"cudaDeviceEnablePeerAccess", EnablePeer},
       {"cudaMemPoolSetAccess", EnablePeer},
       {"cudaDeviceSynchronize", Wait},
+      {"cudaStreamSynchronize", Wait},
+      {"cudaEventSynchronize", Wait},
+      {"cudaMemcpy", Copy, Copies},
+      {"cudaMemcpyAsync", Copy, Copies},
       {"cuMemAlloc", Allocate, Allocates},
       {"cuMemAllocAsync", Allocate, Allocates},
       {"cuMemAllocFromPoolAsync", Allocate, Allocates},
@@ -74,15 +80,23 @@ inline std::optional<TracedCall> findTracedCall(std::string_view Name) {
       {"cuCtxEnablePeerAccess", EnablePeer},
       {"cuMemPoolSetAccess", EnablePeer},
       {"cuCtxSynchronize", Wait},
+      {"cuStreamSynchronize", Wait},
+      {"cuEventSynchronize", Wait},
+      {"cuMemcpy", Copy, Copies},
+      {"cuMemcpyAsync", Copy, Copies},
+      {"cuMemcpyHtoD", Copy, Copies},
+      {"cuMemcpyHtoDAsync", Copy, Copies},
+      {"cuMemcpyDtoH", Copy, Copies},
+      {"cuMemcpyDtoHAsync", Copy, Copies},
   };
   Name = Name.substr(0, Name.find('_'));
-  // The size and the route of a copy come from CUPTI's record of the transfer,
-  // so the arguments of the many copy functions need no rows.
-  if (Name.starts_with("cudaMemcpy") || Name.starts_with("cuMemcpy"))
-    return TracedCall{Name, Copy};
   for (const TracedCall &Row : Table)
     if (Row.Name == Name)
       return Row;
+  // The size and the route of a copy come from CUPTI's record of the transfer,
+  // so the many other copy functions need no rows.
+  if (Name.starts_with("cudaMemcpy") || Name.starts_with("cuMemcpy"))
+    return TracedCall{Name, Copy};
   return std::nullopt;
 }
 

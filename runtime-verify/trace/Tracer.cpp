@@ -151,9 +151,11 @@ void Collector::merge() {
   std::map<std::pair<std::vector<Frame>, std::string>, Site> Merged;
   for (auto &[Known, Stack] : Sites) {
     for (const auto &[Module, Address] : Stack)
-      for (const Frame &F : Modules[Module][Address])
-        if (F.Line || !F.Function.empty())
-          Known.Stack.push_back(F);
+      for (Frame F : Modules[Module][Address]) {
+        F.Module = fs::path(Module).filename();
+        if (Known.Stack.empty() || F.Line || F != Known.Stack.back())
+          Known.Stack.push_back(std::move(F));
+      }
     auto [It, IsNew] = Merged.try_emplace({Known.Stack, Known.Call}, Known);
     if (!IsNew)
       It->second.Sum += Known.Sum;

@@ -36,6 +36,7 @@ static Finding findingAt(Check Id, unsigned Line,
 
 static Frame at(unsigned Line) { return {"/app/src/a.cu", Line}; }
 
+/// The result's lists of sites are not to be followed.
 static Attribution join(const Finding &F, std::vector<Site> Sites) {
   return attribute({"/app", {F}}, {.Seconds = 0.5, .Sites = std::move(Sites)});
 }
@@ -72,6 +73,50 @@ TEST(Attribution, OnlyTheNamedAllocationsOfACalleeCount) {
       findingAt(Check::AllocInLoop, 20, {{"src/a.cu", 5, 5}}),
       {allocations({at(5), at(20)}, 50), allocations({at(3), at(20)}, 1)});
   EXPECT_EQ(O.Sum.Calls, 50u);
+}
+
+TEST(Attribution, OtherCallsUnderTheSameStatementConfirmNothing) {
+  Finding F = findingAt(Check::AllocInLoop, 20, {{"src/a.cu", 5, 5}});
+  EXPECT_EQ(observe(F, {allocations({at(3), at(20)}, 50)}).Status,
+            TraceVerdict::NotReached);
+
+  // One wrapper, line 1, serves the flagged line 5 and the other.
+  F.Chains = {{{"src/a.cu", 1, 1}, {"src/a.cu", 5, 5}, F.Where}};
+  EXPECT_EQ(observe(F, {allocations({at(1), at(3), at(20)}, 50),
+                        allocations({at(1), at(5), at(20), at(90)}, 7)})
+                .Sum.Calls,
+            7u);
+}
+
+TEST(Attribution, APlaceOfTheChainMayLackAFrame) {
+  Finding F = findingAt(Check::AllocInLoop, 20);
+  F.Chains = {
+      {{"src/a.cu", 1, 1}, {"src/a.cu", 5, 5}, F.Where, {"src/a.cu", 80, 80}}};
+  EXPECT_EQ(observe(F, {allocations({at(1), at(20), at(90)}, 7)}).Sum.Calls,
+            7u);
+}
+
+TEST(Hotspots, StandAboveAWrapperOnceForEachLine) {
+  Frame Wrapper{"/app/src/a.cu", 5, "send"};
+  Site Blocking = copies({Wrapper, at(30)}, Route::FromPageable, 7);
+  Blocking.Call = "cudaMemcpy";
+  Attribution A = attribute(
+      {"/app"}, {.Seconds = 0.5,
+                 .Sites = {copies({Wrapper, at(20)}, Route::FromPinned, 9),
+                           Blocking, allocations({at(30)}, 1)}});
+  ASSERT_EQ(A.Unflagged.size(), 2u);
+  EXPECT_EQ(A.Unflagged[0].Where.Line, 20u);
+  EXPECT_FALSE(A.Unflagged[0].Matches);
+  EXPECT_EQ(A.Unflagged[1].Where.Line, 30u);
+  EXPECT_EQ(A.Unflagged[1].Sum.Calls, 8u);
+  EXPECT_EQ(A.Unflagged[1].Matches, Check::PageableInLoop);
+}
+
+TEST(Hotspots, LeaveOutTheWaitForKernels) {
+  Site Behind = copies({at(20)}, Route::ToPageable, 100);
+  Behind.Sum.WaitNanoseconds = Behind.Sum.CallNanoseconds - 1000;
+  EXPECT_TRUE(attribute({"/app"}, {.Seconds = 0.5, .Sites = {Behind}})
+                  .Unflagged.empty());
 }
 
 TEST(Attribution, ALoopThatRanOnceProvesNothing) {

@@ -60,14 +60,46 @@ TEST(Savings, ALoopIsNotCountedTwice) {
   EXPECT_EQ(benchmark({Loop}, 300).saving(), 6);
 }
 
-TEST(Savings, AProjectionStaysWithinWhatTheCallsTook) {
-  Entry E{{},
-          benchmark({point(4, 3, 1)}, 10),
-          Observation{
-              TraceVerdict::Confirmed, "", {.CallNanoseconds = 5'000'000'000}}};
-  EXPECT_DOUBLE_EQ(*E.secondsLost(), 5);
-  E.Timed.Planned.IsSweep = true;
-  EXPECT_FALSE(E.secondsLost());
+/// Uploads of 4 bytes that take 3 s each, where pinned ones would take 1 s.
+static Site uploads(uint64_t Calls, uint64_t Buffers = 1) {
+  Site S{.Call = "cudaMemcpyAsync",
+         .Sum = {.Calls = Calls,
+                 .CallNanoseconds = Calls * 3'000'000'000,
+                 .DistinctFromBytes = 4 * Buffers}};
+  S.Sum.on(Route::FromPageable) = {Calls, 4 * Calls};
+  return S;
+}
+
+/// Pinning one buffer takes 1.5 s.
+static Entry traced(const Site &S) {
+  return {{.Check = "xfer-async-pageable"},
+          benchmark({point(4, 3, 1)}, S.Sum.Calls),
+          observe(Check::AsyncPageable, {}, {&S}),
+          benchmark({point(4, 2, 0.5)})};
+}
+
+TEST(Savings, AProjectionPaysForTheRemedyOnce) {
+  EXPECT_NEAR(*traced(uploads(10)).secondsLost(), 18.5, 1e-9);
+  EXPECT_NEAR(*traced(uploads(10, /*Buffers=*/10)).secondsLost(), 5, 1e-9);
+  EXPECT_EQ(traced(uploads(1)).secondsLost(), 0);
+}
+
+TEST(Savings, TheWaitForKernelsIsNotSaved) {
+  Site S = uploads(10);
+  S.Sum.WaitNanoseconds = 8'000'000'000;
+  EXPECT_NEAR(*traced(S).secondsLost(), 10.5, 1e-9);
+}
+
+TEST(TracedReports, OpenWithTheTotalAndFoldWhatIsSmall) {
+  Site Costly = uploads(100), Cheap = uploads(1);
+  Report R{.Entries = {traced(Costly), traced(Costly), traced(Cheap)},
+           .Run = TracedRun{{.Seconds = 1000}}};
+  std::string Text = renderText(R);
+  // Two findings on the same calls are not added up.
+  EXPECT_TRUE(Text.starts_with("Worth doing: 198 s to be gained")) << Text;
+  EXPECT_NE(Text.find("1 finding under 0.5% of the run: 1 confirmed"),
+            Text.npos);
+  EXPECT_EQ(Text.find("95% interval"), Text.rfind("95% interval"));
 }
 
 TEST(Ranking, IsByTimeLostOverAllIterations) {

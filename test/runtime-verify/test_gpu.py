@@ -41,6 +41,12 @@ class Patterns(Case):
             finding("small-copies-in-loop", direction="to-host", **size),
             finding("small-copies-in-loop", direction="device-to-device", **size),
             finding("pin-for-one-copy", direction="to-host", api="driver", **size),
+            finding("redundant-copy", direction="to-host", memory="pinned", **size),
+            finding("pageable-in-loop", api="driver", **size),
+            finding("needless-wait", variant="in-order", **size),
+            finding("needless-wait", variant="other-streams", **size),
+            finding("async-pageable", direction="to-host", variant="threads", **size),
+            finding("small-copies-in-loop", variant="rows", call="cudaMemcpyAsync", **size),
             finding("sync-in-pipeline", call="cudaMemcpy", **size),
             finding("sync-in-pipeline", call="cudaMemcpyAsync", **size),
         ]

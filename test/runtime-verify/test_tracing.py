@@ -45,6 +45,31 @@ class Tracing(Case):
         self.assertAlmostEqual(sites["pageable"]["device_seconds"], 6e-6)
         self.assertGreater(sites["threads"]["release_seconds"], 0)
 
+    def test_the_wait_for_a_kernel_is_not_the_cost_of_the_call(self):
+        sites = marked_findings(HERE / "fakes/FakeProgram.cpp", {"behind": "async-pageable"})
+        line = ["--no-projection", "--cupti", CUPTI, "--", TRACED, "kernel"]
+        seen = self.report("trace", self.write_findings(*sites), *line)["findings"][0]["trace"]
+        self.assertGreaterEqual(seen["wait_seconds"], 0.05)
+        self.assertAlmostEqual(seen["own_seconds"] + seen["wait_seconds"], seen["seconds"], 4)
+
+    def test_without_findings_or_debug_information_it_names_the_function(self):
+        program = shutil.copy(TRACED, self.directory)
+        subprocess.run(["strip", "--strip-debug", program], check=True)
+        report = self.report("trace", "--no-projection", "--cupti", CUPTI, "--", program, "many")
+        self.assertEqual((report["status"], report["findings"]), (0, []))
+        first = report["run"]["unflagged"][0]
+        self.assertRegex(first["function"], "^fake::upload")
+        self.assertEqual((first["library"], first["line"]), ("libfake-cupti.so", None))
+        self.assertEqual(first["pattern"], "xfer-async-pageable")
+
+    def test_two_traces_are_compared(self):
+        self.trace("--save", "old.json", "--", TRACED, "many")
+        report, _ = self.trace("--against", "old.json", "--", TRACED)
+        best = report["run"]["against"]["changes"][0]
+        self.assertEqual((best["before"]["calls"], best["after"]["calls"]), (10_000_004, 4))
+        result = self.run_program(*self.arguments("--against", "absent.json", "--", TRACED))
+        self.assert_refused(result, "absent.json")
+
     def test_cupti_is_that_of_the_nvcc_behind_a_script(self):
         toolkit = self.directory / "a toolkit"
         (toolkit / "lib64").mkdir(parents=True)

@@ -3,6 +3,7 @@ add_library(xfer-cuda STATIC
   Captures.cpp
   Cuts.cpp
   Devices.cpp
+  DeviceWaits.cpp
   GivenStreams.cpp
   Guards.cpp
   Facts.cpp
@@ -12,8 +13,10 @@ add_library(xfer-cuda STATIC
   Model.cpp
   Origins.cpp
   Overlaps.cpp
+  Pieces.cpp
   Pipelines.cpp
   Provenance.cpp
+  Redundancies.cpp
   Registrations.cpp
   Repetition.cpp
   Sizes.cpp

@@ -23,6 +23,10 @@ public:
   Devices(Machine &M, Origins &Known, Repetition &Loops);
 
   Value current() const { return state().Current; }
+  /// Null unless the code has chosen the current device.
+  Value selected() const {
+    return wasSelected(current()) ? current() : nullptr;
+  }
   /// Null unless \p Pointer leads to device memory whose device is known.
   Value deviceOf(const Pointee &Pointer);
   /// The same for a stream, a pool or any memory.

@@ -96,10 +96,16 @@ struct Transfer {
 };
 
 struct Launch {
+  struct Reach {
+    ObjectId Object;
+    bool IsOnlyRead;
+  };
   const ir::Instruction &At;
   Value Stream;
   /// What its arguments lead to, other than device memory.
   llvm::SmallVector<Target> HostMemory;
+  /// All that they lead to.
+  llvm::SmallVector<Reach> Reaches;
   /// What it is known to use.
   llvm::SmallVector<Footprint> Touches;
   /// It may wait for a flag in memory, and so for any other work.

@@ -128,7 +128,9 @@ struct Recurrence {
   /// state machine.
   bool Periodic = false;
   /// For a copy: one of its sides moves on with the loop.
-  bool Moves = false;
+  bool Moves = false, HostMoves = false;
+  /// Both do, each by a fixed stride, and no iteration leaves it out.
+  bool Rows = false;
   /// The size of the buffer that it moves through, at most.
   std::optional<uint64_t> Through;
 
@@ -182,6 +184,27 @@ struct CopyWindow {
   }
 };
 
+/// Why a copy need not happen.
+struct Redundancy {
+  enum class Kind : uint8_t {
+    AlreadyThere,
+    ComesBack,
+    Overwritten,
+    DiesUnread
+  };
+  Kind Is;
+  /// What brought the bytes there, or what replaces or releases them.
+  const Site *Other = nullptr;
+};
+
+/// Scalars that adjoin on the device, and are copied one after the other.
+struct ScalarRun {
+  /// Null in the record of the first.
+  const Site *First = nullptr;
+  /// Up to the copy at hand.
+  unsigned Length = 1;
+};
+
 struct Copy {
   Call At;
   Buffer To, From;
@@ -191,6 +214,10 @@ struct Copy {
   bool Async = false, Captured = false;
   /// It is on the legacy default stream.
   bool Legacy = false;
+  /// Several threads make it on one device, each on a stream of its own.
+  bool AmongThreads = false;
+  /// A test of some remainder leads to it, as for every hundredth step.
+  bool IsSampled = false;
   /// Its two sides have the same address.
   bool OntoItself = false;
   /// It names its two devices, as cudaMemcpyPeer does.
@@ -201,6 +228,8 @@ struct Copy {
   CopyWindow After;
   /// For a download: the host reads or writes the bytes at some time.
   bool Examined = false;
+  std::optional<Redundancy> Needless;
+  ScalarRun Run;
 
   const Buffer &hostSide() const {
     return Way == Direction::DeviceToHost ? To : From;
@@ -373,10 +402,19 @@ struct WrongSpace {
   const ProgramFacts *Program = nullptr;
 };
 
+/// Why a wait need not be for the whole device.
+struct Excess {
+  enum class Kind : uint8_t { GivenStream, OtherThreads, InOrder };
+  Kind Is;
+  /// Some of the work that it is for, and the declaration of a given stream.
+  const Site *Work, *Parameter = nullptr;
+};
+
 /// A wait for the whole device.
 struct DeviceWait {
   Call At;
   Recurrences Loops;
+  std::optional<Excess> Needless;
 };
 
 /// The whole life of pinned memory or of a registration, once it is released.

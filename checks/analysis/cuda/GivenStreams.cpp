@@ -26,6 +26,11 @@ GivenStreams::around(const ir::Instruction &I) {
   return Found;
 }
 
+const Site *GivenStreams::parameterAround(const ir::Instruction &I) {
+  auto Around = around(I);
+  return Around.empty() ? nullptr : Around.front().first->Parameter;
+}
+
 void GivenStreams::noteWork(const ir::Instruction &I, Value Stream,
                             const Pointee &Written) {
   for (auto [Own, Statement] : around(I)) {

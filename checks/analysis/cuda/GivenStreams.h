@@ -14,6 +14,10 @@ public:
       : M(M), Known(Known), Calls(Calls), Handles(Handles),
         Candidates(M.Output), Awaited(M.Output) {}
 
+  /// Declares the stream of the innermost function around \p I that is given
+  /// one, or is null.
+  const Site *parameterAround(const ir::Instruction &I);
+
   void on(const event::Mark &E);
   void on(const event::Transfer &E);
   void on(const event::Launch &E);

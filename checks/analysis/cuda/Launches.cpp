@@ -7,14 +7,23 @@ using namespace llvm;
 namespace xfer::analysis {
 
 event::Launch Launches::begin(const ir::Instruction &I, Value Stream,
-                              ArrayRef<Value> Arguments) {
+                              ArrayRef<Value> Arguments,
+                              function_ref<bool(size_t)> IsOnlyRead) {
   event::Launch E{I, Handles.stream(Stream)};
-  for (Value Argument : Arguments)
-    if (Argument)
-      M.H.forEachReachable(*M.Now, Argument, [&](const Target &T) {
-        if (!M.H[T.Object].IsOpaque)
-          E.HostMemory.push_back(T);
-      });
+  for (auto [Index, Argument] : enumerate(Arguments)) {
+    if (!Argument || !Argument->has(IsPointer))
+      continue;
+    auto Add = [&](const Target &T, bool OnlyRead) {
+      E.Reaches.push_back({T.Object, OnlyRead});
+      if (!M.H[T.Object].IsOpaque)
+        E.HostMemory.push_back(T);
+    };
+    for (const Target &T : M.resolve(Argument).Targets) {
+      Add(T, IsOnlyRead(Index));
+      for (const Target &Further : M.H.beyond(*M.Now, T, nullptr))
+        Add(Further, false);
+    }
+  }
   return E;
 }
 
@@ -78,10 +87,15 @@ void Launches::addKernelUse(event::Launch &E, const ir::ParameterUse &Use,
 
 event::Launch Launches::of(const ir::Instruction &I, ArrayRef<Value> Operands) {
   ArrayRef<Value> Arguments = Operands.drop_front(ir::LaunchArguments);
-  event::Launch E = begin(I, Operands[ir::LaunchStream], Arguments);
+  Value Kernel = Operands[ir::LaunchKernel];
+  event::Launch E =
+      begin(I, Operands[ir::LaunchStream], Arguments, [&](size_t Index) {
+        return Kernel ? is_contained(
+                            M.body(Kernel->atom()->Id).Symbol->OnlyRead, Index)
+                      : I.Operands[ir::LaunchArguments + Index].ReadOnly;
+      });
   if (I.has(ir::Writes))
     addLibraryUses(E, Arguments);
-  Value Kernel = Operands[ir::LaunchKernel];
   if (!Kernel)
     return E;
   const KernelEffects &Does = Code.effectsOf(Kernel->atom()->Id);
@@ -95,7 +109,8 @@ event::Launch Launches::of(const ir::Instruction &I, ArrayRef<Value> Operands) {
 event::Launch Launches::ofFill(const ir::Instruction &I,
                                ArrayRef<Value> Operands) {
   Value Address = Operands[ir::FillAddress];
-  event::Launch E = begin(I, Operands[ir::FillStream], Address);
+  event::Launch E =
+      begin(I, Operands[ir::FillStream], Address, [](size_t) { return false; });
   // A fill of pageable memory returns an error, and dereferences nothing.
   touch(E, Address, I.has(ir::Strided) ? nullptr : Operands[ir::FillSize],
         ir::Writes | ir::Maybe);

@@ -22,7 +22,8 @@ public:
 
 private:
   event::Launch begin(const ir::Instruction &I, Value Stream,
-                      llvm::ArrayRef<Value> Arguments);
+                      llvm::ArrayRef<Value> Arguments,
+                      llvm::function_ref<bool(size_t)> IsOnlyRead);
   bool isShared(const Target &T);
   void touch(event::Launch &E, Value Pointer, Value Size, uint16_t Flags);
   void addKernelUse(event::Launch &E, const ir::ParameterUse &Use,

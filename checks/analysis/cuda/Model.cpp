@@ -20,12 +20,14 @@ Model::Model(Machine &M, const Premises &Given)
       Graphs(M, Calls, Handles),
       InFlight(M, Known, Handles, Gpus, Graphs, Described,
                Given.Program.BypassesLegacyStream),
-      Dropped(M, Known, Calls, Handles), Extents(M, Known, Calls, Described),
+      Dropped(M, Known, Calls, Handles),
+      Stalls(M, Known, Calls, Loops, Gpus, Handles, Dropped),
+      Layout(M, Known, Loops, Gpus), Extents(M, Known, Calls, Described),
       Reaches(M, Calls, Described),
       Work(M, Known, Handles, Described, Given.Program),
-      Staged(M, Known, Gpus, Lives, Described),
+      Staged(M, Known, Gpus, Lives, Described), Waste(M, Known),
       Unfollowed(M, Known, Loops, Described), Copies(M.Output),
-      Releases(M.Output), DeviceWaits(M.Output) {
+      Releases(M.Output) {
   M.Properties = this;
   Known.bind(Given.Arguments);
 }
@@ -37,7 +39,8 @@ template <typename T> void Model::tell(const T &E) {
   };
   std::apply([&](auto &...Listeners) { (TellOne(Listeners), ...); },
              std::tie(Known, Calls, Loops, Gpus, Lives, Pins, Dealt, Graphs,
-                      InFlight, Dropped, Extents, Reaches, Staged, Unfollowed));
+                      InFlight, Dropped, Stalls, Layout, Extents, Reaches,
+                      Staged, Waste, Unfollowed));
 }
 
 void Model::notify(const Event &What) {
@@ -49,8 +52,7 @@ void Model::notify(const Event &What) {
 Outcome Model::finish() {
   Outcome Out{.Found = {.Function = M.entity(M.Start).name(),
                         .Copies = Copies.take(),
-                        .Releases = Releases.take(),
-                        .DeviceWaits = DeviceWaits.take()}};
+                        .Releases = Releases.take()}};
   append_range(Out.Found.Reached, Reached.values());
   tell(event::Finish{Out});
   Known.publish(Out, [&](ObjectId Id) { return Pins.registrationOf(Id); });
@@ -194,35 +196,6 @@ void Model::relateDevices(const event::Transfer &E, Value To, Value From) {
   }
 }
 
-/// Whether \p Side is another part of one device's memory, or of the host's, in
-/// each iteration of \p Open.
-bool Model::movesWith(const Pointee &Side, const OpenLoop &Open) {
-  if (Value Device = Gpus.deviceOf(Side);
-      Device && variesWith(Device, Open.Counter))
-    return false;
-  return any_of(Side.Targets, [&](const Target &T) {
-    Object::Kind Is = H[T.Object].Is;
-    if (T.Object >= Open.FirstOfIteration && Is != Object::Kind::Symbolic)
-      return false;
-    return variesWith(T.Offset, Open.Counter) ||
-           (variesWith(T.Base, Open.Counter) &&
-            (!T.Base->has(IsImprecise) || Is == Object::Kind::Heap));
-  });
-}
-
-void Model::findRecurrences(const event::Transfer &E) {
-  Loops.findRecurrences(E.Record.Loops);
-  for (Recurrence &Repeat : E.Record.Loops)
-    for (const Pointee *Side : {&E.To.At, &E.From.At}) {
-      if (!movesWith(*Side, Loops.loopOf(Repeat)))
-        continue;
-      Repeat.Moves = true;
-      if (const Target *Only = Side->only();
-          Only && Only->Base == H[Only->Object].Base && !Repeat.Through)
-        Repeat.Through = Known[Only->Object].MostBytes;
-    }
-}
-
 /// A flag may choose the kind of a copy. Where the function made a side itself,
 /// the flag cannot be about that side, so each choice is judged.
 void Model::copyEitherWay(const ir::Instruction &I, ArrayRef<Value> Operands) {
@@ -290,8 +263,9 @@ void Model::copy(const ir::Instruction &I, ArrayRef<Value> Operands) {
   Record.Async = I.has(ir::Async);
   Record.Captured = Graphs.mayCapture(E.Stream) || I.has(ir::Deferred);
   Record.Legacy = E.Stream == A.Zero;
+  Record.AmongThreads = Handles.isThreadsOwn(E.Stream, Gpus.selected());
   relateDevices(E, Operands[ir::CopyToDevice], Operands[ir::CopyFromDevice]);
-  findRecurrences(E);
+  Layout.describe(E);
   Extents.judge(
       I,
       {{E.To.At, I.Operands[ir::CopyTo].Extent, Operands[ir::CopyToPitch]},
@@ -394,8 +368,6 @@ Value Model::execute(const ir::Instruction &I, ArrayRef<Value> Operands) {
     break;
   case ir::Op::Wait:
     noteReached(I);
-    if (!Operands[0])
-      Loops.findRecurrences(DeviceWaits.add({Calls.call(I)}).Loops);
     tell(event::Wait{I, handle(Operands[0])});
     break;
   case ir::Op::Query: {

@@ -4,9 +4,11 @@
 #define XFER_CHECKS_ANALYSIS_CUDA_MODEL_H
 
 #include "checks/analysis/cuda/Cuts.h"
-#include "checks/analysis/cuda/GivenStreams.h"
+#include "checks/analysis/cuda/DeviceWaits.h"
 #include "checks/analysis/cuda/Launches.h"
+#include "checks/analysis/cuda/Pieces.h"
 #include "checks/analysis/cuda/Pipelines.h"
+#include "checks/analysis/cuda/Redundancies.h"
 #include "checks/analysis/cuda/Sizes.h"
 #include "checks/analysis/cuda/Spaces.h"
 #include "checks/analysis/cuda/Staging.h"
@@ -23,7 +25,7 @@ public:
   void notify(const Event &What) override;
 
   bool watches(std::optional<ObjectId> Id) const override {
-    return InFlight.isInUse(Id) || Pins.awaitsUse(Id);
+    return InFlight.isInUse(Id) || Pins.awaitsUse(Id) || Waste.watches(Id);
   }
   bool carriesWork(const State &Entry, const State &Back) const override {
     return InFlight.carriesWork(Entry, Back);
@@ -45,8 +47,6 @@ private:
   void copyEitherWay(const ir::Instruction &I, llvm::ArrayRef<Value> Operands);
   void copy(const ir::Instruction &I, llvm::ArrayRef<Value> Operands);
   void relateDevices(const event::Transfer &E, Value To, Value From);
-  bool movesWith(const Pointee &Side, const OpenLoop &Open);
-  void findRecurrences(const event::Transfer &E);
   void overwrite(const Target &T, Value Size, bool MayHoldPointers);
   void fill(const ir::Instruction &I, llvm::ArrayRef<Value> Operands);
   void launch(const event::Launch &E);
@@ -73,15 +73,17 @@ private:
   Captures Graphs;
   StreamOrder InFlight;
   GivenStreams Dropped;
+  DeviceWaits Stalls;
+  Pieces Layout;
   Sizes Extents;
   Spaces Reaches;
   Launches Work;
   Staging Staged;
+  Redundancies Waste;
   Cuts Unfollowed;
 
   Log<Copy> Copies;
   Log<Release> Releases;
-  Log<DeviceWait> DeviceWaits;
   llvm::MapVector<const ir::Instruction *, Call> Reached;
 };
 

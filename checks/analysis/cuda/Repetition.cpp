@@ -61,6 +61,12 @@ static bool isTakenInOneState(const Conditions &Path,
          });
 }
 
+bool runsEachTime(const Conditions &Path, const event::EndIteration &E) {
+  return E.Back && all_of(Path.facts(), [&](const Conditions::Fact &F) {
+           return !mayVary(F.Shape, E.Loop.Counter) || E.Back->Path.implies(F);
+         });
+}
+
 void Repetition::on(const event::EndIteration &E) {
   Loop &Record = ending();
   Record.Iterations = {E.Exactly, E.AtMost};
@@ -68,10 +74,12 @@ void Repetition::on(const event::EndIteration &E) {
     auto Here = std::ranges::find(*Each.Loops, &Record, &Recurrence::In);
     if (Here == Each.Loops->end())
       continue;
-    if (isTakenOnce(Each.Path, E))
+    if (isTakenOnce(Each.Path, E)) {
       Each.Loops->erase(Here);
-    else
-      Here->Periodic |= isTakenInOneState(Each.Path, E);
+      continue;
+    }
+    Here->Periodic |= isTakenInOneState(Each.Path, E);
+    Here->Rows = Here->Rows && runsEachTime(Each.Path, E);
   }
 }
 

@@ -8,6 +8,9 @@
 
 namespace xfer::analysis {
 
+/// Whether each iteration that goes round takes \p Path, if one does.
+bool runsEachTime(const Conditions &Path, const event::EndIteration &E);
+
 class Repetition {
 public:
   explicit Repetition(Machine &M);

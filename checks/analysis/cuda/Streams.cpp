@@ -29,6 +29,17 @@ std::optional<bool> Streams::isBlocking(Value Stream) {
   return Handles.MayBeOther ? std::nullopt : Result;
 }
 
+bool Streams::isThreadsOwn(Value Stream, Value Device) const {
+  return llvm::any_of(M.Threads, [&](const Thread &Running) {
+    // Threads on their own are told apart by the loop that starts them.
+    Value Which = Running.Number;
+    if (!Which && Running.OuterLoops)
+      Which = M.OpenLoops[Running.OuterLoops - 1].Counter;
+    return Which && Which->atom() && !(Device && variesWith(Device, Which)) &&
+           (Stream->number() == PerThreadStream || variesWith(Stream, Which));
+  });
+}
+
 StreamKind Streams::kindOf(Value Stream) {
   if (Stream->number())
     return Stream == A.Zero ? StreamKind::Legacy : StreamKind::PerThread;

@@ -34,6 +34,9 @@ public:
   /// Whether it waits for the legacy default stream, and that for it.
   std::optional<bool> isBlocking(Value Stream);
   StreamKind kindOf(Value Stream);
+  /// Whether the code at hand is one of several threads that share \p Device,
+  /// which is null if none was selected, and each has its own \p Stream.
+  bool isThreadsOwn(Value Stream, Value Device) const;
 
 private:
   Machine &M;

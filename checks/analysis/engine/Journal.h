@@ -64,11 +64,15 @@ public:
 
   T &add(T Record) { return Records.emplace_back(std::move(Record)); }
   size_t size() const override { return Records.size(); }
+  T &operator[](size_t Index) { return Records[Index]; }
   T &back() { return Records.back(); }
   auto begin() { return Records.begin(); }
   auto end() { return Records.end(); }
   /// Those since the innermost open pass began.
-  auto ofPass() { return llvm::drop_begin(Records, PassStarts.back()); }
+  auto ofPass() { return llvm::drop_begin(Records, passStart()); }
+  size_t passStart() const {
+    return PassStarts.empty() ? 0 : PassStarts.back();
+  }
 
   std::deque<T> take() {
     assert(PassStarts.empty() && "a pass is still open");

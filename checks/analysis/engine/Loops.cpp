@@ -71,6 +71,9 @@ Loops::Pass Loops::runPass(const ir::Loop &L, State Start, bool TestOnly) {
 
 void Loops::run(const ir::Loop &L) {
   SaveAndRestore Deeper(Depth, Depth + 1);
+  size_t Outer = M.RunningLoops.size();
+  if (L.Where)
+    M.RunningLoops.push_back(M.site(L.Where));
   Beginning Before{*std::exchange(M.Now, std::nullopt), A.now(), H.size()};
   // Only loops in the middle of a nest multiply the work.
   bool HasInner = &L != &M.Top->Body.Loops.back() && (&L + 1)->Header < L.End;
@@ -85,6 +88,7 @@ void Loops::run(const ir::Loop &L) {
     lookAhead(L, *Whole.Back);
   if (Whole.Back)
     runLaterIterations(L, Before, Whole);
+  M.RunningLoops.truncate(Outer);
 
   for (auto &[Block, Exit] : Whole.Finished) {
     if (L.Where)

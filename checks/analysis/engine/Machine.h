@@ -61,6 +61,8 @@ public:
   Frame *Top = nullptr;
   /// Outermost first.
   llvm::SmallVector<OpenLoop> OpenLoops;
+  /// The user's loops that are running, be it their first iteration.
+  llvm::SmallVector<const Site *> RunningLoops;
   llvm::SmallVector<Thread, 2> Threads;
 
   /// What the start has read of the program, through the next three.

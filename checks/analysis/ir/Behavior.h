@@ -51,7 +51,10 @@ enum class Behavior : uint16_t {
   /// gives may be of any kind.
   Unmodelled = 1 << 10,
 
-  LLVM_MARK_AS_BITMASK_ENUM(Unmodelled)
+  /// For a function of the C library: it keeps no address once it returns.
+  KeepsNothing = 1 << 11,
+
+  LLVM_MARK_AS_BITMASK_ENUM(KeepsNothing)
 };
 
 } // namespace xfer::ir

@@ -66,6 +66,8 @@ struct Operand {
   /// For a side of a copy or a fill, `Extent` is the size of the elements that
   /// it points to before any cast.
   bool ReadOnly = false;
+  /// The same: it is an object of a class that holds nothing but numbers.
+  bool IsPlainData = false;
   uint32_t Extent = 0;
   int64_t Value = 0;
 
@@ -289,6 +291,8 @@ struct Symbol {
   std::vector<StringId> Classes;
   /// For device code.
   std::vector<ParameterUse> Uses;
+  /// For a kernel: the pointer parameters that it never writes through.
+  std::vector<uint32_t> OnlyRead;
 
   bool may(Behavior Bit) const { return any(May & Bit); }
 };

@@ -65,6 +65,7 @@ uint64_t Digests::ofBody(EntityId Id) const {
   for (const ir::Method &Entry : Self.Symbol->Methods)
     Words.append(
         {Text(Entry.Name), Code.identityOf(Self.Home->Entities[Entry.Symbol])});
+  append_range(Words, Self.Symbol->OnlyRead);
   for (const auto &[Parameter, Flags, Callee, As, Offset, Switch] :
        Self.Symbol->Uses) {
     Words.append({Parameter, Flags, As, Switch.value_or(UINT32_MAX),
@@ -97,8 +98,9 @@ uint64_t Digests::ofBody(EntityId Id) const {
                   uint64_t(May), Result, Text(Name), Ordinals[Where],
                   Ordinals[InMacro], Operands.size()});
     for (const ir::Operand &O : Operands) {
-      const auto &[Is, ReadOnly, Extent, Value] = O;
-      Words.append({uint64_t(Is) << 40 | uint64_t(ReadOnly) << 32 | Extent,
+      const auto &[Is, ReadOnly, IsPlainData, Extent, Value] = O;
+      Words.append({uint64_t(Is) << 40 | uint64_t(IsPlainData) << 33 |
+                        uint64_t(ReadOnly) << 32 | Extent,
                     Is == ir::Operand::Kind::Symbol
                         ? Code.identityOf(Self.resolve(O))
                         : uint64_t(Value)});

@@ -34,6 +34,13 @@ inline bool isUnder(const Site *Inner, const Site *Call) {
   return false;
 }
 
+/// The site in the function where the analysis started that leads to \p Inner.
+inline const Site *outermost(const Site *Inner) {
+  while (Inner->Caller)
+    Inner = Inner->Caller;
+  return Inner;
+}
+
 /// The site in the function of \p Peer through which \p Inner is reached, or
 /// the outermost caller of \p Inner if it is not reached from there.
 inline const Site *statementBeside(const Site *Inner, const Site *Peer) {

@@ -58,6 +58,8 @@ static Summary withoutBody(ir::Symbol::Kind Is, ir::Behavior May) {
              (IsUnseen || has(May, Behavior::Inserts | Behavior::Reorders)
                   ? Use::Keeps
                   : Use::Lends);
+  if (has(May, Behavior::KeepsNothing))
+    Uses &= ~Use::Lends;
   if (IsUnseen || has(May, Behavior::Reorders))
     Uses |= Use::WritesPointers;
   if (has(May, Behavior::Registers | Behavior::InspectsPointer))
@@ -83,6 +85,10 @@ static Summary withoutBody(ir::Symbol::Kind Is, ir::Behavior May) {
 }
 
 Use limitedBy(const ir::Operand &As, Depth How, Use Uses) {
+  if (As.IsPlainData)
+    return How == Depth::Beyond
+               ? Use::None
+               : Uses & ~(As.ReadOnly ? AnyWrite : Use::WritesPointers);
   bool Rearranges = has(Uses, Use::WritesPointers);
   if (As.ReadOnly)
     return Uses & ~(How == Depth::Beyond && Rearranges ? Use::WritesPointers
@@ -409,7 +415,9 @@ Summarizer::Pointer Summarizer::execute(const ir::Instruction &I) {
   }
   case Op::Access:
     use(Use::Reads, Operand(0));
-    if (I.has(ir::Writes) && !I.has(ir::Touches))
+    if (I.has(ir::Writes) && I.has(ir::Touches))
+      use(Use::WritesUntracked, Operand(0));
+    else if (I.has(ir::Writes))
       Write(I.has(ir::Pointer) ? AnyWrite : Use::WritesNumbers);
     return {};
   case Op::Move:

@@ -34,9 +34,11 @@ enum class Use : uint16_t {
   Returns = 1 << 9,
   /// A library gets the object's address, and may keep it to itself.
   Lends = 1 << 10,
-  LLVM_MARK_AS_BITMASK_ENUM(Lends)
+  /// It writes what is neither an integer nor a pointer.
+  WritesUntracked = 1 << 11,
+  LLVM_MARK_AS_BITMASK_ENUM(WritesUntracked)
 };
-constexpr unsigned UseBits = 11;
+constexpr unsigned UseBits = 12;
 
 /// What a call may do, whatever it is given.
 enum class Effect : uint16_t {

@@ -20,6 +20,7 @@ add_library(xfer-lower STATIC
   ObjectLowering.cpp
   OpenMP.cpp
   Overloads.cpp
+  ReadOnlyParameters.cpp
   StatementLowering.cpp
   Throws.cpp
   Thunks.cpp

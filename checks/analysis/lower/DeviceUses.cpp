@@ -13,8 +13,7 @@ using namespace clang;
 
 namespace xfer::lower {
 
-/// The one function that \p Call can mean, or null.
-static const FunctionDecl *soleCallee(const CallExpr &Call) {
+const FunctionDecl *soleCallee(const CallExpr &Call) {
   const auto *Lookup =
       dyn_cast<UnresolvedLookupExpr>(Call.getCallee()->IgnoreParenCasts());
   if (!Lookup)

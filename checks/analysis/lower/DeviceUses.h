@@ -16,6 +16,9 @@ struct DeviceUses {
   std::vector<ir::ParameterUse> Uses;
 };
 
+/// The one function that \p Call can mean, or null.
+const clang::FunctionDecl *soleCallee(const clang::CallExpr &Call);
+
 /// Gives the symbol of a callee, or none for one that is not followed.
 using CalleeSymbols =
     llvm::function_ref<std::optional<uint32_t>(const clang::FunctionDecl &)>;

@@ -4,10 +4,13 @@
 #include "checks/analysis/lower/ModuleLowering.h"
 #include "checks/analysis/lower/DeviceUses.h"
 #include "checks/analysis/lower/FunctionLowering.h"
+#include "checks/analysis/lower/NameGuesses.h"
 #include "checks/analysis/lower/Names.h"
+#include "checks/analysis/lower/ReadOnlyParameters.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/Mangle.h"
+#include "clang/Basic/Builtins.h"
 #include "clang/Basic/FileManager.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
@@ -257,6 +260,10 @@ Operand ModuleLowering::function(const FunctionDecl &Function,
     ir::Behavior May = Models.behaviorOf(Name);
     if (Models.isUnmodelled(Best))
       May |= ir::Behavior::Unmodelled;
+    if (unsigned Id = Best.getBuiltinID();
+        Id && Best.getASTContext().BuiltinInfo.isPredefinedLibFunction(Id) &&
+        Best.isExternC() && !mayRetainBuffer(nameOf(&Best)))
+      May |= ir::Behavior::KeepsNothing;
     Known =
         addSymbol({.Is = Kind,
                    .LinkName = IsLibrary ? 0 : linkName(Best),
@@ -298,6 +305,8 @@ Operand ModuleLowering::deviceCode(const FunctionDecl &Function) {
   ir::Symbol &Entry = Unit.Symbols[Self.Value];
   Entry.Defined = Found.HasBody;
   Entry.Uses = std::move(Found.Uses);
+  if (Code.hasAttr<CUDAGlobalAttr>())
+    Entry.OnlyRead = readOnlyParameters(Code);
   if (Found.Spins)
     Entry.May = ir::Behavior::SignalsThreads;
   return Self;

@@ -55,6 +55,20 @@ bool isAddress(QualType Type) {
   return false;
 }
 
+bool isPlainData(QualType Type) {
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  if (!Class || !Class->hasDefinition() || Class->isPolymorphic() ||
+      Class->getNumBases() || Class->field_empty())
+    return false;
+  return llvm::all_of(Class->fields(), [](const FieldDecl *Field) {
+    // Characters may be the storage of anything.
+    QualType Part = Field->getASTContext().getBaseElementType(Field->getType());
+    return (Part->isArithmeticType() && !Part->isCharType() &&
+            !Part->isStdByteType() && !isAddress(Part)) ||
+           isPlainData(Part);
+  });
+}
+
 bool isStream(QualType Type) {
   return Type->isPointerType() &&
          nameOf(Type->getPointeeType()->getAsRecordDecl()) == "CUstream_st";

@@ -44,6 +44,9 @@ inline bool mayHoldPointers(clang::QualType Type) {
 }
 
 /// Whether it is `cudaStream_t` or `CUstream`.
+/// Whether it is a class that holds nothing but numbers.
+bool isPlainData(clang::QualType Type);
+
 bool isStream(clang::QualType Type);
 bool isMemoryPool(clang::QualType Type);
 std::optional<unsigned> streamParameter(const clang::FunctionDecl &Function);

@@ -101,7 +101,9 @@ static void print(const Copy &C, raw_ostream &Out) {
       .site("overlaps", C.After.WorkOnOtherStream)
       .flag("overlaps the host", C.After.HostWork)
       .flag("never awaited", C.After.NeverAwaited)
-      .flag("examined", C.Examined);
+      .flag("examined", C.Examined)
+      .flag("redundant", C.Needless.has_value())
+      .site("adjoins the scalars from", C.Run.First);
 }
 
 static void print(const Records &Start, raw_ostream &Out) {
@@ -158,7 +160,9 @@ static void print(const Records &Start, raw_ostream &Out) {
   for (const WrongSpace &W : Start.WrongSpaces)
     Line(Out, "wrong-space", W.At).buffer("of", W.Memory);
   for (const DeviceWait &W : Start.DeviceWaits)
-    Line(Out, "device-wait", W.At).loops(W.Loops);
+    Line(Out, "device-wait", W.At)
+        .loops(W.Loops)
+        .flag("needless", W.Needless.has_value());
   for (const Pinning &P : Start.Pinnings)
     Line(Out, "pinning", P.At)
         .amount(P.Bytes, "bytes")

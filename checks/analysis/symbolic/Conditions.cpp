@@ -191,6 +191,12 @@ bool Conditions::contradicts(const Conditions &Other) const {
          std::any_of(Theirs, Other.Facts.end(), RulesOut(*this));
 }
 
+bool Conditions::implies(const Conditions &Other) const {
+  return std::all_of(std::ranges::mismatch(Facts, Other.Facts).in2,
+                     Other.Facts.end(),
+                     [&](const Fact &F) { return implies(F); });
+}
+
 void Conditions::join(const Conditions &Other) {
   for (Fact &F : Facts) {
     const Fact *Theirs = Other.find(F.Shape);

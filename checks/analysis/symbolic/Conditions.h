@@ -40,6 +40,11 @@ public:
   Value separator(const Conditions &Other) const;
   /// Whether a fact of either rules out one of the other.
   bool contradicts(const Conditions &Other) const;
+  bool implies(const Fact &F) const {
+    return range(F.Shape).isWithin(F.Bounds);
+  }
+  /// Whether all that \p Other takes to hold does so here.
+  bool implies(const Conditions &Other) const;
   /// Keeps what holds in both.
   void join(const Conditions &Other);
   /// Goes back to what \p Earlier knew of the values born by \p Time.

@@ -157,6 +157,14 @@ static Error checkOrderKept(const WholeProgram &P, StepId Moved, StepId Given) {
   return Error::success();
 }
 
+/// The mark of the stream that the function of \p Step is given.
+static Expected<StepId> givenStreamAt(const Steps &Code, StepId Step) {
+  for (StepId Each : seq(Code.body(Code.functionOf(Step)).Begin, Step))
+    if (Code[Each].Marks == ir::Mark::GivenStream)
+      return Each;
+  return refuse("the stream is given to another function");
+}
+
 Error proveStreamChange(const ProofJob &Job) {
   const Steps &Code = Job.P.Code;
   for (StepId Step : Job.Subjects) {
@@ -164,15 +172,69 @@ Error proveStreamChange(const ProofJob &Job) {
       return refuse("the work is queued by a callee");
     if (Code[Step].Code == Op::Copy && !Code[Step].has(ir::Async))
       return refuse("the host may rely on the copy to block");
-    Span Body = Code.body(Code.functionOf(Step));
-    auto Before = seq(Body.Begin, Step);
-    auto Given = find_if(Before, [&](StepId Each) {
-      return Code[Each].Marks == ir::Mark::GivenStream;
-    });
-    if (Given == Before.end())
-      return refuse("the stream is given to another function");
+    Expected<StepId> Given = givenStreamAt(Code, Step);
+    if (!Given)
+      return Given.takeError();
     if (Error Doubt = checkOrderKept(Job.P, Step, *Given))
       return Doubt;
+  }
+  return Error::success();
+}
+
+/// Whether nothing could tell if \p Work, which is on another stream, is over.
+static bool needsNoWait(const WholeProgram &P, StepId Work, size_t Stream) {
+  const ir::Instruction &I = P.Code[Work];
+  return P.isLegacy(Work, Stream) && !P.HasNonBlockingStream &&
+         (P.isBlockingDownload(Work) ||
+          (I.Code == Op::Copy && !I.has(ir::Async) &&
+           P.Code.operand(Work, ir::CopyWay).isConstant() &&
+           P.Code.operand(Work, ir::CopyWay).Value ==
+               int64_t(Direction::HostToDevice)));
+}
+
+/// Any caller may rely on the wait, so all the program's work must be on the
+/// one stream.
+Error proveStreamWait(const ProofJob &Job) {
+  const WholeProgram &P = Job.P;
+  if (P.Memory.IsOpen || P.CallsForeignCode)
+    return refuse("code that is not in the run may rely on the wait");
+  if (P.Streams.size() != 1 || !P.Order.runsOnce(P.Streams[0]) ||
+      P.SwitchesDevices || !P.Captures.empty())
+    return refuse("work on other streams may rely on the wait");
+  for (StepId Step : Job.Subjects) {
+    Expected<StepId> Given = givenStreamAt(P.Code, Step);
+    if (!Given)
+      return Given.takeError();
+    auto Own = P.Memory.targets(*Given, 0);
+    for (StepId Work : P.Work) {
+      std::optional<size_t> Stream = P.streamOf(Work);
+      if (!Stream || needsNoWait(P, Work, *Stream))
+        continue;
+      // A handle of the same origin may also be null, unless it is the given.
+      bool IsGiven = P.Code.functionOf(Work) == P.Code.functionOf(Step) &&
+                     Terms(P).of(Work, *Stream, nullptr) ==
+                         Terms(P).of(*Given, 0, nullptr);
+      if (!IsGiven || Own.size() != 1)
+        return refuse(describeCall(P.Code, Work) + " may rely on the wait");
+    }
+  }
+  return Error::success();
+}
+
+/// One copy may take the rows in any order.
+Error proveRowsApart(const ProofJob &Job) {
+  const WholeProgram &P = Job.P;
+  for (StepId Step : Job.Subjects) {
+    ir::Operand Way = P.Code.operand(Step, ir::CopyWay);
+    if (P.Code[Step].Code != Op::Copy ||
+        (Way.isConstant() && (Way.Value == int64_t(Direction::HostToDevice) ||
+                              Way.Value == int64_t(Direction::DeviceToHost))))
+      continue;
+    for (CellId To : P.Memory.targets(Step, ir::CopyTo))
+      for (CellId From : P.Memory.targets(Step, ir::CopyFrom))
+        if (To == Outside || From == Outside ||
+            P.Memory.Cells[To].Of == P.Memory.Cells[From].Of)
+          return refuse("the source and the destination may overlap");
   }
   return Error::success();
 }

@@ -24,6 +24,8 @@ llvm::Error proveBlockingCopy(const ProofJob &Job);
 llvm::Error proveCopyKind(const ProofJob &Job);
 llvm::Error proveRelease(const ProofJob &Job);
 llvm::Error proveStreamChange(const ProofJob &Job);
+llvm::Error proveStreamWait(const ProofJob &Job);
+llvm::Error proveRowsApart(const ProofJob &Job);
 llvm::Error proveLateRegistration(const ProofJob &Job);
 
 } // namespace xfer::proof

@@ -26,6 +26,10 @@ static Error proveOne(const ProofJob &Job) {
     return proveRelease(Job);
   case FixRequest::Kind::PassStream:
     return proveStreamChange(Job);
+  case FixRequest::Kind::WaitForStream:
+    return proveStreamWait(Job);
+  case FixRequest::Kind::CopyRowsAtOnce:
+    return proveRowsApart(Job);
   }
   llvm_unreachable("every kind of fix is handled");
 }

@@ -1,5 +1,6 @@
 add_library(xfer-rewrite STATIC
   Calls.cpp
+  CopyRowsAtOnce.cpp
   Corrections.cpp
   Editor.cpp
   HoistAllocation.cpp

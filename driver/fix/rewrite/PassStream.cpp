@@ -1,5 +1,5 @@
-// Puts a launch, a memset or an async copy on the stream that its function is
-// given.
+// Puts a launch, a memset, an async copy or a wait on the stream that its
+// function is given.
 
 #include "checks/analysis/lower/Types.h"
 #include "driver/fix/rewrite/Calls.h"
@@ -61,6 +61,24 @@ Expected<driver::Fix> passStream(const RewriteJob &Job) {
   }
   return Text.finish("pass " + quoted(*Stream) + " on",
                      Editor::Safety::NeedsJudgement);
+}
+
+Expected<driver::Fix> waitForStream(const RewriteJob &Job) {
+  auto [Request, Known, Code, Subject, Text] = Job;
+  const ParmVarDecl *Stream = givenStream(Code, Subject);
+  if (!Stream)
+    return refuse("no one name stands for the stream there");
+  const ir::Api *Row = cudaCallee(Subject);
+  if (!Row)
+    return refuse("it is no call of CUDA");
+  StringRef Wait = ir::familyOf(libraryCallee(Subject)) == ir::ApiFamily::Driver
+                       ? "cuStreamSynchronize"
+                       : "cudaStreamSynchronize";
+  if (Code.isHidden(Wait, Subject))
+    return refuse("'" + Wait + "' means something else there");
+  Text.replace(Text.extent(Subject), Wait + "(" + Stream->getName() + ")");
+  return Text.finish("wait for " + quoted(*Stream) + " alone",
+                     Editor::Safety::Safe);
 }
 
 } // namespace xfer::rewrite

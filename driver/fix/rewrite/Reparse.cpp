@@ -28,6 +28,10 @@ static Expected<driver::Fix> applyRewrite(const RewriteJob &Job) {
     return correctRelease(Job);
   case FixRequest::Kind::PassStream:
     return passStream(Job);
+  case FixRequest::Kind::WaitForStream:
+    return waitForStream(Job);
+  case FixRequest::Kind::CopyRowsAtOnce:
+    return copyRowsAtOnce(Job);
   }
   llvm_unreachable("every kind of fix is handled");
 }

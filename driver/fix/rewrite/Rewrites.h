@@ -27,6 +27,8 @@ llvm::Expected<driver::Fix> registerAfterFill(const RewriteJob &Job);
 llvm::Expected<driver::Fix> correctCopyKind(const RewriteJob &Job);
 llvm::Expected<driver::Fix> correctRelease(const RewriteJob &Job);
 llvm::Expected<driver::Fix> passStream(const RewriteJob &Job);
+llvm::Expected<driver::Fix> waitForStream(const RewriteJob &Job);
+llvm::Expected<driver::Fix> copyRowsAtOnce(const RewriteJob &Job);
 
 } // namespace xfer::rewrite
 

@@ -3,11 +3,13 @@
 
 #include "FakeCupti.h"
 #include <atomic>
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <cupti.h>
 #include <dlfcn.h>
 #include <mutex>
+#include <thread>
 
 namespace {
 struct Function {
@@ -27,6 +29,7 @@ static CUpti_CallbackFunc Callback;
 static CUpti_BuffersCallbackRequestFunc Request;
 static CUpti_BuffersCallbackCompleteFunc Complete;
 static std::atomic<uint32_t> LastCorrelation;
+static std::atomic<bool> ReportsTransfers;
 static std::mutex Lock;
 static uint8_t *Buffer;
 static size_t Capacity, Used;
@@ -62,7 +65,12 @@ static void writeReports() {
   Capacity = Used = 0;
 }
 
-static void report(const CUpti_ActivityMemcpy5 &Record) {
+static uint64_t now() {
+  return std::chrono::steady_clock::now().time_since_epoch() /
+         std::chrono::nanoseconds(1);
+}
+
+template <typename T> static void report(const T &Record) {
   std::lock_guard Guard(Lock);
   if (size_t MaxRecords; Used + sizeof(Record) > Capacity) {
     writeReports();
@@ -77,19 +85,29 @@ void fake::startCuda() {
   reinterpret_cast<int (*)()>(dlsym(Library, "InitializeInjection"))();
 }
 
-void fake::upload(size_t Bytes, bool Pinned) {
+void fake::upload(size_t Bytes, bool Pinned, bool BehindKernel) {
+  static const char Host = 0;
+  cudaMemcpyAsync_v3020_params Arguments{.src = &Host, .count = Bytes};
+  CUpti_ActivityKernel9 Kernel{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
+  if (BehindKernel)
+    Kernel.correlationId = ++LastCorrelation;
   CUpti_ActivityMemcpy5 Record{
       .kind = CUPTI_ACTIVITY_KIND_MEMCPY,
       .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD,
       .srcKind = uint8_t(Pinned ? CUPTI_ACTIVITY_MEMORY_KIND_PINNED
                                 : CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE),
       .bytes = Bytes,
-      .start = 1000,
-      .end = 2000,
       .correlationId = ++LastCorrelation};
-  call(Copy, Record.correlationId, nullptr, [&] {
+  call(Copy, Record.correlationId, &Arguments, [&] {
     call(DriverCopy, Record.correlationId, nullptr, [&] {
-      if (Request)
+      if (BehindKernel) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        Kernel.end = now();
+        report(Kernel);
+      }
+      Record.start = now();
+      Record.end = Record.start + 1000;
+      if (ReportsTransfers)
         report(Record);
     });
   });
@@ -143,7 +161,20 @@ cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc OnRequest,
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityEnable(CUpti_ActivityKind) { return CUPTI_SUCCESS; }
+CUptiResult cuptiActivityEnable(CUpti_ActivityKind) {
+  ReportsTransfers = true;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind) {
+  ReportsTransfers = false;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetTimestamp(uint64_t *Timestamp) {
+  *Timestamp = now();
+  return CUPTI_SUCCESS;
+}
 
 CUptiResult cuptiActivityFlushAll(uint32_t) {
   std::lock_guard Guard(Lock);
@@ -153,9 +184,12 @@ CUptiResult cuptiActivityFlushAll(uint32_t) {
 
 CUptiResult cuptiActivityGetNextRecord(uint8_t *Records, size_t Bytes,
                                        CUpti_Activity **Record) {
-  uint8_t *Next = *Record ? reinterpret_cast<uint8_t *>(*Record) +
-                                sizeof(CUpti_ActivityMemcpy5)
-                          : Records;
+  uint8_t *Next = Records;
+  if (*Record)
+    Next = reinterpret_cast<uint8_t *>(*Record) +
+           ((*Record)->kind == CUPTI_ACTIVITY_KIND_MEMCPY
+                ? sizeof(CUpti_ActivityMemcpy5)
+                : sizeof(CUpti_ActivityKernel9));
   *Record = reinterpret_cast<CUpti_Activity *>(Next);
   return Next < Records + Bytes ? CUPTI_SUCCESS : CUPTI_ERROR_MAX_LIMIT_REACHED;
 }

@@ -43,6 +43,8 @@ int main(int Argc, char **Argv) {
     std::fflush(stdout);
     pause();
   }
+  if (Mode == "kernel")
+    fake::upload(1 << 20, false, /*BehindKernel=*/true); // site: behind
   if (Mode == "many") {
     long Before = peakKiBAfter(100'000);
     std::printf("grew by %ld KiB\n", peakKiBAfter(9'900'000) - Before);
