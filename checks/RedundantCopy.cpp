@@ -8,6 +8,8 @@ namespace xfer {
 
 using namespace analysis;
 
+constexpr uint64_t OneScalar = 16;
+
 /// A loop that launches nothing tests or times its copies, and one more copy
 /// in a whole run is no loss.
 static bool isWaste(const Copy &C) {
@@ -16,6 +18,7 @@ static bool isWaste(const Copy &C) {
   if (!C.Loops.empty())
     return C.Loops.front().In->Launches;
   return C.Needless->Is != Redundancy::Kind::AlreadyThere &&
+         !C.Bytes.isAtMost(OneScalar) &&
          outermost(C.At.Where)->function() != "main";
 }
 

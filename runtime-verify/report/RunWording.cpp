@@ -20,8 +20,8 @@ std::string xfer::headlineOf(const Report &R, const Agenda &Todo) {
            formatShare(Todo.Seconds, *R.Run) + " of the run";
   if (!R.Run->IsProjected)
     return "No saving was projected";
-  return "Nothing is worth doing: no remedy would save " +
-         formatPercent(NotableShare) + " of the run";
+  return std::string("Nothing is worth doing: no remedy would save ") +
+         NotablePercent + " of the run";
 }
 
 Table xfer::agendaTable(const Report &R, const Agenda &Todo) {
@@ -99,8 +99,7 @@ std::string xfer::describeFolded(const Report &R) {
   Parts.reserve(Counts.size());
   for (auto [Status, Count] : Counts)
     Parts.push_back(std::to_string(Count) + " " + toWord(Status));
-  return All ? formatCount(All, "finding") + " under " +
-                   formatPercent(NotableShare) +
+  return All ? formatCount(All, "finding") + " under " + NotablePercent +
                    " of the run: " + join(Parts, ", ")
              : "";
 }

@@ -32,8 +32,7 @@ std::optional<double> xfer::projectSaving(const Entry &E) {
   const Point &P = *B.headline();
   double Remedied = P.advised()->total().Median * Calls / double(P.Pieces);
   if (patternFor(Run.Id).pinsBuffer())
-    // The linter advises against pinning a buffer for one copy.
-    return Calls > Stacks
+    return Seen.reusesBuffers()
                ? std::max(Seen.Seconds - Remedied - pinningSeconds(E), 0.0)
                : 0;
   if (Run.Id == Check::SmallCopiesInLoop)

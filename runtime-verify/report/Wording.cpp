@@ -60,6 +60,8 @@ std::string xfer::statusOf(const Entry &E) {
 
 std::string xfer::formatLoss(const Entry &E) {
   std::optional<double> Lost = E.secondsLost();
+  if (Lost == 0)
+    return "none";
   return Lost ? formatSeconds(*Lost) : "-";
 }
 

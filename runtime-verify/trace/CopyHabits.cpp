@@ -17,7 +17,7 @@ uint64_t CopyHabits::newBytes(size_t Site, uintptr_t Address, uint64_t Bytes) {
 bool CopyHabits::note(size_t Site, Totals &Sum, uint32_t Correlation,
                       const std::optional<PlainCopy> &Copy) {
   // Of so many routine copies, so many are timed.
-  constexpr uint64_t Period = 4096, Timed = 256;
+  constexpr uint64_t Period = 8192, Timed = 128;
   Habit &Own = Sites[Site];
   Sum.BackToBackCalls +=
       Correlation == std::exchange(Own.Correlation, Correlation) + 1;

@@ -68,7 +68,8 @@ static std::optional<Check> patternOf(const Site &S) {
   if (MeanBytes <= 4 * KiB && Sum.BackToBackCalls >= Sum.Calls / 16 * 15 &&
       Sum.Calls >= 16)
     return Check::SmallCopiesInLoop;
-  if (Sum.Calls >= 3 && MeanBytes >= 256 * KiB &&
+  if (MeanBytes >= 256 * KiB &&
+      Observation{.Sum = Sum, .Sites = {&S}}.reusesBuffers() &&
       Sum.on(Route::FromPageable).Count + Sum.on(Route::ToPageable).Count)
     return IsAsync ? Check::AsyncPageable : Check::PageableInLoop;
   return std::nullopt;

@@ -138,7 +138,7 @@ static void beginCall(const TracedCall &Call, const CUpti_CallbackData &Data) {
   if (Call.Kind == CallKind::Copy) {
     Open.ExpectsTransfers = Records.noteCopy(*Site, Data.correlationId,
                                              copyOf(Call.Does, Arguments));
-    reportTransfers(Open.ExpectsTransfers || getenv("XT_ALL"));
+    reportTransfers(Open.ExpectsTransfers);
   }
   Open.Call = Records.begin(*Site, Data.correlationId,
                             Releases || Call.Kind == CallKind::Copy);

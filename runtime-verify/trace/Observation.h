@@ -17,6 +17,7 @@ constexpr auto words(TraceVerdict) {
 
 /// What takes a smaller share of a run is not worth anyone's time.
 constexpr double NotableShare = 0.005;
+constexpr const char *NotablePercent = "0.5%";
 
 /// The time that calls cost: in the calls and their releases, or on the device
 /// if that is longer.
@@ -45,6 +46,9 @@ struct Observation {
 
   /// The size of all the host buffers that the copies used.
   uint64_t hostBytes() const;
+  /// Whether they use each byte of those more than twice. Less does not repay
+  /// pinning, and the linter advises against it.
+  bool reusesBuffers() const { return bytesOf(Sum) > 2 * hostBytes(); }
 };
 
 /// Whether the calls of \p S are of the kind that the check is about.

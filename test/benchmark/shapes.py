@@ -49,7 +49,7 @@ FAULTS = [
   float *Host = (float *)std::malloc(1 << 20);
   for (int Step = 0; Step < 100; ++Step) {
     CHECK(cudaMemcpyAsync(Data, Host, 1 << 20, cudaMemcpyHostToDevice));
-    CHECK(cudaDeviceSynchronize());
+    CHECK(cudaStreamSynchronize(0));
   }
   std::free(Host);
 """,

@@ -40,7 +40,8 @@ class Mark(NamedTuple):
 
 def lint(source: Path) -> list[Finding]:
     flags = shlex.split(" ".join(FLAGS.findall(source.read_text())))
-    command = ["xfer-tidy", "--format=json", "--exit-zero", source.name, "--", "-std=c++17", *flags]
+    command = ["xfer-tidy", "--format=json", "--exit-zero", *sys.argv[2:], source.name]
+    command += ["--", "-std=c++17", *flags]
     report = json.loads(subprocess.check_output(command, cwd=source.parent))
     return [
         Finding(

@@ -97,3 +97,42 @@ void fromEachOtherDevice(int devices) {
   for (int i = 1; i < devices; ++i)
     cudaMemcpyPeer(buffers[0], 0, buffers[i], i, 1024);
 }
+
+void rows(float *to, int toStride, const float *from, int fromStride, int width, int height,
+          const bool *mask) {
+  for (int y = 0; y < height; ++y)
+    // CHECK: :[[#@LINE+1]]:[[#]]: warning: each iteration copies one row, at a fixed stride
+    cudaMemcpy(to + y * toStride, from + y * fromStride, width * sizeof(float),
+               cudaMemcpyHostToDevice);
+  // Chunks, wide rows, some of the rows, and rows of a triangle.
+  for (int y = 0; y < height; ++y)
+    cudaMemcpy(to + y * width, from + y * width, width * sizeof(float), cudaMemcpyHostToDevice);
+  for (int y = 0; y < height; ++y)
+    cudaMemcpy(to + y * toStride, from + y * fromStride, 1 << 20, cudaMemcpyHostToDevice);
+  for (int y = 0; y < height; ++y)
+    if (mask[y])
+      cudaMemcpy(to + y * toStride, from + y * fromStride, width, cudaMemcpyHostToDevice);
+  for (int y = 0; y < height; ++y)
+    cudaMemcpy(to + y * y, from + y * fromStride, width, cudaMemcpyHostToDevice);
+}
+
+__global__ void count(int *counters);
+
+void scalars(int *counters, int *out, int steps, int which) {
+  constexpr auto Down = cudaMemcpyDeviceToHost;
+  for (int i = 0; i < steps; ++i) {
+    count<<<1, 1>>>(counters);
+    // CHECK-COUNT-4: warning: 4 scalars that adjoin on the device are copied one by one
+    cudaMemcpy(out + 3, counters + 0, 4, Down);
+    cudaMemcpy(out + 2, counters + 1, 4, Down);
+    cudaMemcpy(out + 1, counters + 2, 4, Down);
+    cudaMemcpy(out + 0, counters + 3, 4, Down);
+    count<<<1, 1>>>(counters);
+    cudaMemcpy(out + 0, counters + 0, 4, Down);
+    cudaMemcpy(out + 1, counters + 1, 4, Down);
+    if (which)
+      cudaMemcpy(out + 2, counters + 2, 4, Down);
+    else
+      cudaMemcpy(out + 3, counters + 3, 4, Down);
+  }
+}

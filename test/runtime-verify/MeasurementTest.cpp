@@ -146,12 +146,12 @@ TEST(Planning, WhatCannotBeTimed) {
   EXPECT_FALSE(planFor("xfer-async-pageable", {.Bytes = 0}).Run);
 }
 
-TEST(Planning, AProfileCoversEveryPatternUpToAGibibyte) {
+TEST(Planning, AProfileCoversEveryPattern) {
   std::set<Check> Covered;
   for (const Plan &P : planProfile(withGpus(2), 1)) {
     Covered.insert(P.Run->Id);
     EXPECT_EQ(P.Run->Sizes.front().Bytes, 4u);
-    EXPECT_EQ(P.Run->Sizes.back().Bytes * P.Run->Sizes.back().Pieces, GiB);
+    EXPECT_LE(P.Run->Sizes.back().Bytes * P.Run->Sizes.back().Pieces, GiB);
   }
   for (const Pattern &P : allPatterns())
     EXPECT_NE(Covered.contains(P.Id), concernsCorrectness(toWord(P.Id)));

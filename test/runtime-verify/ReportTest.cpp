@@ -80,7 +80,8 @@ static Entry traced(const Site &S) {
 
 TEST(Savings, AProjectionPaysForTheRemedyOnce) {
   EXPECT_NEAR(*traced(uploads(10)).secondsLost(), 18.5, 1e-9);
-  EXPECT_NEAR(*traced(uploads(10, /*Buffers=*/10)).secondsLost(), 5, 1e-9);
+  EXPECT_NEAR(*traced(uploads(10, /*Buffers=*/4)).secondsLost(), 14, 1e-9);
+  EXPECT_EQ(traced(uploads(10, /*Buffers=*/10)).secondsLost(), 0);
   EXPECT_EQ(traced(uploads(1)).secondsLost(), 0);
 }
 

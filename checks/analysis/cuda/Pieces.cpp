@@ -73,17 +73,18 @@ void Pieces::extendRun(const event::Transfer &E) {
   if (!Record.crossesBus() || !E.Size || !Record.Bytes.isAtMost(ScalarBytes))
     return endRun();
   Value Begin = E.isDownload() ? E.From.Pointer : E.To.Pointer;
-  Scalar New{&Record, Begin, A.add(Begin, E.Size)};
+  Scalar New{&Record, Begin, A.add(Begin, E.Size), M.path()};
   if (Scalars.size() > Scalars.passStart())
     if (const Scalar &Last = Scalars.back();
         Last.Record && Last.Record->Way == Record.Way &&
         Last.Record->At.Where != Record.At.Where &&
-        (Last.End == New.Begin || New.End == Last.Begin)) {
+        (Last.End == New.Begin || New.End == Last.Begin) &&
+        M.path().implies(*Last.Path)) {
       const Copy &Before = *Last.Record;
       Record.Run = {Before.Run.First ? Before.Run.First : Before.At.Where,
                     Before.Run.Length + 1};
     }
-  Scalars.add(New);
+  Scalars.add(std::move(New));
 }
 
 void Pieces::endRun() {

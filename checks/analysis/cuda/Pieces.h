@@ -26,6 +26,7 @@ private:
     const Copy *Record = nullptr;
     /// On the device.
     Value Begin = nullptr, End = nullptr;
+    std::optional<Conditions> Path;
   };
 
   bool movesWith(const Pointee &Side, const OpenLoop &Open);

@@ -33,9 +33,10 @@ void Steps::add(EntityId Function) {
       if (is_contained({Op::EndThread, Op::EndCallback}, I.Code) &&
           Sections.size() > 1)
         Sections.pop_back();
-      if (!I.Where || !is_contained({Op::Allocate, Op::Release, Op::Register,
-                                     Op::Copy, Op::Fill, Op::Launch, Op::Call},
-                                    I.Code))
+      if (!I.Where ||
+          !is_contained({Op::Allocate, Op::Release, Op::Register, Op::Copy,
+                         Op::Fill, Op::Launch, Op::Wait, Op::Call},
+                        I.Code))
         continue;
       const ir::Span &At = Unit.Spans[I.InMacro ? I.InMacro : I.Where];
       ByPlace[{At.Line, At.Column, At.EndLine, At.EndColumn,

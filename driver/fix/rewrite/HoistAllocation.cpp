@@ -157,6 +157,8 @@ Error Hoister::leaveWait(const CallExpr &Call) {
                        : "cuCtxSynchronize";
   if (Code.lookup(Wait, Call).empty())
     return refuse("'" + Wait + "' is not declared there");
+  if (const Stmt &Statement = Code.statementOf(Call); Code.blockOf(Statement))
+    Text.insertBefore(Statement, KeptWaitComment);
   Text.replace(Text.extent(Call), Wait + "()");
   return Error::success();
 }

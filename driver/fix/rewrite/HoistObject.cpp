@@ -46,7 +46,8 @@ static Error keepWait(const RewriteJob &Job, const CompoundStmt &Block) {
     return refuse("'" + Wait + "' is not declared there");
   Job.Text.insertAfter(
       *Block.body_back(),
-      checked(Job.Code, Job.Text, Wait + "()", *Block.body_back()) + ";");
+      KeptWaitComment.str() + "\n" +
+          checked(Job.Code, Job.Text, Wait + "()", *Block.body_back()) + ";");
   return Error::success();
 }
 

@@ -8,6 +8,11 @@
 
 namespace xfer::rewrite {
 
+/// Goes in front of a wait that stands for a release. The proof could not show
+/// that wait needless, though a check may take it to be.
+constexpr llvm::StringLiteral KeptWaitComment =
+    "// NOLINTNEXTLINE(xfer-needless-wait): the release waited here.";
+
 /// The loop at the request's anchor that holds \p Inner, if statements can be
 /// put in front of it and behind it.
 llvm::Expected<const clang::Stmt &> findLoop(const RewriteJob &Job,

@@ -33,6 +33,7 @@ void sureToRun(size_t Width) {
 // CHECK-NEXT:        TRY(cudaMalloc(&Scratch, Bytes)); // for the kernel
 // CHECK-NEXT:      work<<<1, 1>>>(Scratch);
 // CHECK-NEXT:      if (Flags[Step] == 2) {
+// CHECK-NEXT: // NOLINTNEXTLINE{{.*}}
 // CHECK-NEXT:        TRY(cudaDeviceSynchronize());
 // CHECK-NEXT:        break;
 // CHECK-NEXT:      }
@@ -41,6 +42,7 @@ void sureToRun(size_t Width) {
 // CHECK-NEXT:        return 3;
 // CHECK-NEXT:      }
 // CHECK-NEXT:      TRY(cudaMemcpy(Result, Scratch, Bytes, Down));
+// CHECK-NEXT: // NOLINTNEXTLINE{{.*}}
 // CHECK-NEXT:      TRY(cudaDeviceSynchronize());
 // CHECK-NEXT:      if (*Result == 0) {
 // CHECK-NEXT:        if (Scratch)
@@ -83,6 +85,7 @@ int everyWayOut(const int *Flags, float *Result) {
 // CHECK-NEXT:      if (!Scratch)
 // CHECK-NEXT:        cudaMalloc((void **)&Scratch, Count * sizeof(*Scratch));
 // CHECK-NEXT:      work<<<1, 1>>>(Managed);
+// CHECK-NEXT: // NOLINTNEXTLINE{{.*}}
 // CHECK-NEXT:      cudaDeviceSynchronize();
 // CHECK-NEXT:      Sum += *Managed;
 // CHECK-NEXT:    }
@@ -104,6 +107,7 @@ float keepsTheWait(float *Managed, int Count) {
 // CHECK-NEXT:    float *Second = nullptr;
 // CHECK-NEXT:    for (int Row = 0; Row < 10; ++Row)
 // CHECK:           TRY(cudaStreamSynchronize(Stream));
+// CHECK-NEXT: // NOLINTNEXTLINE{{.*}}
 // CHECK-NEXT:        TRY(cudaDeviceSynchronize());
 // CHECK-NEXT:      }
 // CHECK-NEXT:    if (Second)
@@ -129,6 +133,7 @@ void twoBuffersInTwoLoops(int Count, cudaStream_t Stream) {
 // CHECK-NEXT:    if (!Scratch)
 // CHECK-NEXT:      TRY(cudaMalloc(&Scratch, Count * sizeof(float)));
 // CHECK-NEXT:    work<<<1, 1>>>(Scratch);
+// CHECK-NEXT: // NOLINTNEXTLINE{{.*}}
 // CHECK-NEXT:    TRY(cudaDeviceSynchronize());
 // CHECK-NEXT:  }
 static void step(size_t Count) {
@@ -159,6 +164,7 @@ struct Owner {
 // CHECK-NEXT:    Owner Scratch(Size);
 // CHECK-NEXT:    for (int Step = 0; Step < 100; ++Step) {
 // CHECK-NEXT:      work<<<1, 1>>>(Scratch.Data);
+// CHECK-NEXT: // NOLINTNEXTLINE{{.*}}
 // CHECK-NEXT:      TRY(cudaDeviceSynchronize());
 // CHECK-NEXT:    }
 void object(size_t Size) {

@@ -40,9 +40,9 @@ int main(int Argc, char **Argv) {
     };
   };
 
-  report("1 MiB pageable", 4000, Blocking(Pageable, Bytes));
-  report("1 MiB pinned, async", 4000, Async(Bytes));
-  report("1 MiB pinned, blocking", 4000, Blocking(Pinned, Bytes));
+  report("1 MiB pageable", 40000, Blocking(Pageable, Bytes));
+  report("1 MiB pinned, async", 40000, Async(Bytes));
+  report("1 MiB pinned, blocking", 40000, Blocking(Pinned, Bytes));
   report("4 B pinned, async", Argc > 1 ? parseNumber(Argv[1], 1) : 100000,
          Async(4));
 
