@@ -7,9 +7,17 @@ option(XFER_BUILD_VERIFY "Build runtime-verify" ON)
 option(XFER_BUILD_TESTS "Build the tests" ON)
 option(XFER_ASSERTIONS "Check the invariants of the analysis in any build type"
   ${XFER_BUILD_TESTS})
+option(XFER_PORTABLE "Link LLVM statically, and install Clang's headers" OFF)
 option(XFER_WERROR "Treat compiler warnings as errors" OFF)
 
 include(GNUInstallDirs)
+
+if(XFER_PORTABLE)
+  set(CMAKE_SKIP_RPATH ON)
+  add_link_options(-fuse-ld=lld -static-libstdc++ -static-libgcc -pthread
+    LINKER:--gc-sections,--as-needed,--exclude-libs,ALL)
+  link_libraries(${CMAKE_DL_LIBS} rt)
+endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -64,12 +72,20 @@ endif()
 
 if(XFER_BUILD_LINTER)
   find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
-  find_library(XFER_CLANG_LIBRARY clang-cpp REQUIRED
-    HINTS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH)
+  if(XFER_PORTABLE)
+    # lld takes from these what is used, in any order.
+    file(GLOB XFER_CLANG_LIBRARY ${LLVM_LIBRARY_DIRS}/libclang[A-Z]*.a)
+    file(GLOB XFER_LLVM_LIBRARY ${LLVM_LIBRARY_DIRS}/libLLVM[A-Z]*.a
+      ${LLVM_LIBRARY_DIRS}/libz.a ${LLVM_LIBRARY_DIRS}/libzstd.a)
+  else()
+    find_library(XFER_CLANG_LIBRARY clang-cpp REQUIRED
+      HINTS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH)
+    set(XFER_LLVM_LIBRARY LLVM)
+  endif()
 
   add_library(xfer-llvm INTERFACE)
   target_include_directories(xfer-llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-  target_link_libraries(xfer-llvm INTERFACE LLVM)
+  target_link_libraries(xfer-llvm INTERFACE ${XFER_LLVM_LIBRARY})
 
   add_library(xfer-clang INTERFACE)
   target_link_libraries(xfer-clang INTERFACE ${XFER_CLANG_LIBRARY} xfer-llvm)

@@ -5,12 +5,16 @@ inputs:
   arguments:
     description: What xfer-tidy is given after --format=github; quotes group words
     default: -p build
+  tarball:
+    description: The path of a portable release to run, in place of a build from source
+    default: ""
 
 runs:
   using: composite
   steps:
     - id: source
       name: Identify the source of xfer-tidy
+      if: inputs.tarball == ''
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
@@ -24,6 +28,7 @@ runs:
 
     # Saved by a step of its own, since findings fail the job.
     - id: restore
+      if: inputs.tarball == ''
       uses: actions/cache/restore@v4
       with:
         key: xfer-tidy-${{ runner.arch }}-${{ steps.source.outputs.digest }}
@@ -32,10 +37,11 @@ runs:
           ~/.local/share/xfer-tidy
 
     - name: Build xfer-tidy
+      if: inputs.tarball == ''
       shell: bash
       run: '"$GITHUB_ACTION_PATH/driver/distribution/hooks/run.sh" --version'
 
-    - if: steps.restore.outputs.cache-hit != 'true'
+    - if: inputs.tarball == '' && steps.restore.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:
         key: ${{ steps.restore.outputs.cache-primary-key }}
@@ -47,8 +53,15 @@ runs:
       shell: bash
       env:
         ARGUMENTS: ${{ inputs.arguments }}
+        TARBALL: ${{ inputs.tarball }}
       # xargs reads quotes and, unlike the shell, runs nothing that it reads.
       run: |
         words=$(xargs -r printf '%s\n' <<<"$ARGUMENTS")
         mapfile -t arguments < <(printf %s "$words")
-        "$GITHUB_ACTION_PATH/driver/distribution/hooks/run.sh" --format=github "${arguments[@]}"
+        linter=$GITHUB_ACTION_PATH/driver/distribution/hooks/run.sh
+        if [ -n "$TARBALL" ]; then
+          unpacked=$(mktemp -d -p "$RUNNER_TEMP")
+          tar -C "$unpacked" --strip-components=1 -xzf "$TARBALL"
+          linter=$unpacked/bin/xfer-tidy
+        fi
+        "$linter" --format=github "${arguments[@]}"

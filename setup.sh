@@ -14,6 +14,7 @@ usage: ./setup.sh lint [XFER-TIDY-ARGUMENTS...]   lint them, or the bundled exam
        ./setup.sh test                            run all tests
        ./setup.sh build                           build both programs
        ./setup.sh linter                          build xfer-tidy alone, never with sudo
+       ./setup.sh release                         build the portable tarball and wheel
        ./setup.sh install PACKAGE...              install those Debian packages
 
 XFER_LLVM=conda takes LLVM from conda-forge even where the system has it.
@@ -80,21 +81,29 @@ can_install() {
     (as_root apt-get update -qq) >/dev/null 2>&1 && apt-cache show "$@" >/dev/null 2>&1
 }
 
+toolchains=${XDG_DATA_HOME:-$HOME/.local/share}/xfer-tidy
+
+# fetch_llvm DIRECTORY [PACKAGE...]
+fetch_llvm() {
+  local prefix=$1
+  shift
+  [ ! -e "$prefix/complete" ] || return 0
+  say "installing LLVM 22 from conda-forge into $prefix"
+  rm -rf "$prefix"
+  "$(conda_client)" create -y -q -p "$prefix" --override-channels -c conda-forge \
+    {clangdev,clangxx,lld,llvmdev}=22.1 cli11 cmake help2man libxml2-devel \
+    llvm-openmp ninja nlohmann_json zlib zstd "$@" >&2 ||
+    fail "could not install LLVM 22 from conda-forge"
+  touch "$prefix/complete"
+}
+
 # It lies outside the build tree, since installed programs go on using it.
 use_conda_llvm() {
-  local prefix=${XDG_DATA_HOME:-$HOME/.local/share}/xfer-tidy/llvm-22
-  if [ ! -e "$prefix/complete" ]; then
-    conda_client >/dev/null ||
-      fail "install those packages; or install micromamba or conda, to get LLVM" \
-        "from conda-forge without root. Then run this again."
-    say "installing LLVM 22 from conda-forge into $prefix"
-    rm -rf "$prefix"
-    "$(conda_client)" create -y -q -p "$prefix" --override-channels -c conda-forge \
-      {clangdev,clangxx,lld,llvmdev}=22.1 cli11 cmake gmock gtest help2man \
-      libxml2-devel lit llvm-openmp ninja nlohmann_json zlib zstd >&2 ||
-      fail "could not install LLVM 22 from conda-forge"
-    touch "$prefix/complete"
-  fi
+  local prefix=$toolchains/llvm-22
+  [ -e "$prefix/complete" ] || conda_client >/dev/null ||
+    fail "install those packages; or install micromamba or conda, to get LLVM" \
+      "from conda-forge without root. Then run this again."
+  fetch_llvm "$prefix" gmock gtest lit
   mkdir -p "$build"
   touch "$build/uses-conda"
   PATH=$prefix/bin:$prefix/libexec/llvm:$PATH
@@ -180,6 +189,14 @@ linter)
   ensure_toolchain "${linter_packages[@]}"
   build_targets xfer-tidy
   ensure_toolkit
+  ;;
+release)
+  conda_client >/dev/null ||
+    fail "a release is built with conda-forge's tools; install micromamba or conda"
+  prefix=$toolchains/release-llvm-22
+  fetch_llvm "$prefix" "sysroot_linux-64=2.28" wheel zstd-static cuda-version=13.2 \
+    cuda-{crt,cudart-dev,cupti-dev,driver-dev}
+  exec "$root/driver/distribution/release/build.sh" "$prefix" "$build/release"
   ;;
 install)
   shift

@@ -143,8 +143,8 @@ static void advise(Warning &W, const Copy &C) {
   const Site *Early = C.After.HostRead ? C.After.HostRead : C.After.HostWrite;
   W.note(Early, "the host uses the buffer here with no wait, which works only "
                 "because the copy blocks")
-      .advise(Twine("pin the buffer once, with cudaMallocHost or "
-                    "cudaHostRegister, and reuse it") +
+      .advise("pin the buffer once, " + howToPin(C.hostSide()) +
+              ", and reuse it" +
               (C.Loops.empty() && !losesOverlap(C)
                    ? "; for a buffer that is copied only once, pinning costs "
                      "more than it saves"

@@ -49,8 +49,8 @@ void checkPageableInLoop(const Facts &Program, const Settings &Config,
         .lowIf(!C->Bytes.Exactly, "its size is not known, and may be small")
         .blameBuffer("this buffer is pageable, so the copies that a loop "
                      "repeats run at a fraction of the speed of pinned memory")
-        .advise("pin the buffer once, with cudaMallocHost or cudaHostRegister; "
-                "the copies can stay as they are");
+        .advise("pin the buffer once, " + howToPin(C->hostSide()) +
+                "; the copies can stay as they are");
   }
 }
 

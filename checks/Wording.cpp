@@ -1,11 +1,20 @@
 // Sizes, origins and devices in words.
 
 #include "checks/Wording.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
 namespace xfer {
+
+StringRef howToPin(const analysis::Buffer &Memory) {
+  return llvm::StringSwitch<StringRef>(Memory.Name)
+      .Case("at::Tensor", "with pin_memory() or the option pinned_memory(true)")
+      .Case("cv::Mat", "as a cv::cuda::HostMem with a Mat for its header")
+      .Case("Kokkos::View", "as a view in Kokkos::CudaHostPinnedSpace")
+      .Default("with cudaMallocHost or cudaHostRegister");
+}
 
 std::string quoted(StringRef Name) { return "'" + Name.str() + "'"; }
 

@@ -9,6 +9,10 @@
 namespace xfer {
 
 std::string quoted(llvm::StringRef Name);
+
+/// "with cudaMallocHost or cudaHostRegister", or the way of the library that
+/// owns \p Memory.
+llvm::StringRef howToPin(const analysis::Buffer &Memory);
 /// "4 bytes", "1.5 MiB".
 std::string describeBytes(uint64_t Bytes);
 /// " of 4 MiB", or nothing if the size is not known.

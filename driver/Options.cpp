@@ -212,6 +212,8 @@ static std::vector<Option> optionTable(Options &O) {
        task(O, Task::ListChecks)},
       {"--explain", "CHECK", "print a check's page of the manual",
        task(O, Task::Explain, &O.CheckToExplain)},
+      {"--init", "", "write the flags that are guessed to .xfer-tidy",
+       task(O, Task::Init)},
       {"--dump-config", "", "print the config in force",
        task(O, Task::DumpConfig)},
       {"--dump-ir", "", "print what the analysis sees", task(O, Task::DumpIR)},

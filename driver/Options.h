@@ -18,6 +18,7 @@ struct Options {
     DumpState,
     EmitFacts,
     DumpConfig,
+    Init,
     ListChecks,
     Explain,
     Help,

@@ -81,6 +81,30 @@ static Expected<ExitStatus> showConfig(const Options &Opts, Session &Run) {
   return Clean;
 }
 
+static Expected<ExitStatus> writeFirstConfig(const Options &Opts,
+                                             Session &Run) {
+  StringRef Directory = Opts.Session.Project.Directory;
+  if (Run.fileSystem()->exists(absolutePath(Directory, ConfigFileName)))
+    return createStringError("'" + ConfigFileName +
+                             "' exists already; edit it, or remove it first");
+  Expected<Selection> Files = Run.project().select(
+      Opts.Paths.empty() ? std::vector<std::string>{"."} : Opts.Paths);
+  if (!Files)
+    return Files.takeError();
+  std::vector<std::string> Flags = relativeFlags(Files->Guessed, Directory);
+  if (Error Failure = writeFile(ConfigFileName, [&](raw_ostream &Out) {
+        printFlagsConfig(Flags, Out);
+      }))
+    return createStringError("cannot write '" + ConfigFileName +
+                             "': " + toString(std::move(Failure)));
+  if (!Opts.Quiet)
+    printRemark("wrote " + ConfigFileName +
+                    (Flags.empty() ? "; no flag had to be guessed"
+                                   : ", with the flags that were guessed"),
+                errs());
+  return Clean;
+}
+
 static Expected<ExitStatus> explain(StringRef Name) {
   Expected<const Check &> Which = findCheck(Name);
   if (!Which)
@@ -93,6 +117,9 @@ static Expected<ExitStatus> explain(StringRef Name) {
 static ExitStatus finishRun(const Options &Opts, Session &Run,
                             const Report &Result) {
   outs().flush();
+  if (!Opts.Quiet)
+    for (StringRef Guess : Result.Guessed)
+      printRemark(Guess, errs());
   printErrors(Result, Run.texts(), errs());
   if (Opts.Stats)
     printStatistics(Result.Stats, errs());
@@ -272,6 +299,8 @@ static Expected<ExitStatus> run(ArrayRef<const char *> Words) {
   case Options::Task::DumpConfig:
   case Options::Task::ListChecks:
     return InSession(showConfig, Opts->Session);
+  case Options::Task::Init:
+    return InSession(writeFirstConfig, Opts->Session);
   case Options::Task::Explain:
     return explain(Opts->CheckToExplain);
   case Options::Task::Help:

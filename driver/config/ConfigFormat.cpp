@@ -40,6 +40,7 @@ constexpr Choice<Wrapper::Kind> EffectNames[] = {
     {"unregister", Wrapper::Kind::Unregister},
     {"copy", Wrapper::Kind::Copy},
     {"wait", Wrapper::Kind::Wait},
+    {"own", Wrapper::Kind::Own},
 };
 
 constexpr Choice<Allocator> MemoryNames[] = {
@@ -234,7 +235,11 @@ static WrapperShape shapeOf(Wrapper::Kind Effect) {
   case Wrapper::Kind::Unregister:
     return {{"pointer"}, {}};
   case Wrapper::Kind::Copy:
-    return {{"destination", "source"}, {"size", "stream", "direction"}};
+    return {
+        {"destination", "source"},
+        {"size", "stream", "direction", "destination-offset", "source-offset"}};
+  case Wrapper::Kind::Own:
+    return {{"memory"}, {"size"}};
   case Wrapper::Kind::Wait:
     return {{}, {"stream"}};
   }
@@ -366,6 +371,13 @@ void printWrappers(ArrayRef<Wrapper> Wrappers, raw_ostream &Out) {
         Out << ", " << Name << ": " << *Argument;
     Out << "}\n";
   }
+}
+
+void printFlagsConfig(ArrayRef<std::string> Flags, raw_ostream &Out) {
+  Out << "version: " << ConfigVersion
+      << "\nflags:" << (Flags.empty() ? " []\n" : "\n");
+  for (StringRef Flag : Flags)
+    Out << "  - " << quoted(Flag) << '\n';
 }
 
 void printConfig(const Config &Which, raw_ostream &Out) {

@@ -14,6 +14,8 @@ inline constexpr Choice<std::optional<unsigned> lower::Wrapper::*>
         {"size", &lower::Wrapper::Size},
         {"destination", &lower::Wrapper::Destination},
         {"source", &lower::Wrapper::Source},
+        {"destination-offset", &lower::Wrapper::DestinationOffset},
+        {"source-offset", &lower::Wrapper::SourceOffset},
         {"stream", &lower::Wrapper::Stream},
 };
 
@@ -22,6 +24,10 @@ llvm::Expected<Config> parseConfig(llvm::StringRef Text, llvm::StringRef Path);
 
 /// Writes every key, in a form that `parseConfig` reads back.
 void printConfig(const Config &Which, llvm::raw_ostream &Out);
+
+/// Writes a config that has only \p Flags.
+void printFlagsConfig(llvm::ArrayRef<std::string> Flags,
+                      llvm::raw_ostream &Out);
 
 void printWrappers(llvm::ArrayRef<lower::Wrapper> Wrappers,
                    llvm::raw_ostream &Out);

@@ -46,8 +46,8 @@ public:
   }
 
   void HandleTranslationUnit(ASTContext &Context) override {
-    ir::Module IR =
-        lower::lowerTranslationUnit(Context, lower::builtinModels(), Opts);
+    ir::Module IR = lower::lowerTranslationUnit(
+        Context, *lower::createModels(Opts.Wrappers), Opts);
     llvm::raw_string_ostream Out(Result.IR);
     ir::write(IR, Out);
     Result.Wrappers = matchWrappers(Context, Opts, IR);

@@ -4,11 +4,13 @@ add_library(xfer-parse STATIC
   Actions.cpp
   CompilerMacros.cpp
   DialectAction.cpp
+  Directives.cpp
   ErrorCollector.cpp
   ExecutionSpaces.cpp
   IncludeScanner.cpp
   Includes.cpp
   Parser.cpp
+  Resources.cpp
   Respelling.cpp
   WrapperMatch.cpp)
 target_link_libraries(xfer-parse

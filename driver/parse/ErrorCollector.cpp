@@ -2,6 +2,7 @@
 
 #include "driver/parse/ErrorCollector.h"
 #include "driver/parse/ExecutionSpaces.h"
+#include "clang/Basic/DiagnosticLex.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Sema/Sema.h"
@@ -110,7 +111,9 @@ void ErrorCollector::HandleDiagnostic(DiagnosticsEngine::Level Level,
       Errors.back().Notes.push_back(describe(Info));
     return;
   }
-  KeepNotes = Level >= DiagnosticsEngine::Error && Errors.size() < MaxErrors &&
+  KeepNotes = Level >= DiagnosticsEngine::Error &&
+              (Errors.size() < MaxErrors ||
+               Info.getID() == diag::err_pp_file_not_found) &&
               matters(Info);
   if (KeepNotes) {
     if (Errors.empty())

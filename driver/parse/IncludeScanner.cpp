@@ -1,11 +1,9 @@
 // Finds what a source includes, from its directives alone.
 
 #include "driver/parse/IncludeScanner.h"
-#include "clang/Lex/DependencyDirectivesScanner.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
-namespace scan = clang::dependency_directives_scan;
 
 namespace xfer::driver {
 
@@ -21,67 +19,11 @@ struct IncludeScanner::Walk {
   bool Lost = false;
 };
 
-/// The text of the token after the directive's name.
-static StringRef operand(const scan::Directive &Line, StringRef Text) {
-  if (Line.Tokens.size() < 3)
-    return "";
-  return Text.substr(Line.Tokens[2].Offset, Line.Tokens[2].Length);
-}
-
-static bool opensIncludeGuard(ArrayRef<scan::Directive> Lines, StringRef Text) {
-  return Lines.size() >= 2 && Lines[0].Kind == scan::pp_ifndef &&
-         Lines[1].Kind == scan::pp_define &&
-         operand(Lines[0], Text) == operand(Lines[1], Text);
-}
-
-const std::vector<IncludeScanner::Directive> &
-IncludeScanner::directives(StringRef File) {
+const std::vector<Directive> &IncludeScanner::directives(StringRef File) {
   auto [Entry, IsNew] = Scanned.try_emplace(File);
-  std::vector<Directive> &Result = Entry->second;
-  if (!IsNew)
-    return Result;
-  std::string Text = expectedToOptional(readText(FS, File)).value_or("");
-  SmallVector<scan::Token> Tokens;
-  SmallVector<scan::Directive> Lines;
-  if (clang::scanSourceForDependencyDirectives(Text, Tokens, Lines))
-    return Result = {{Directive::Kind::Computed}};
-  erase_if(Lines, [](const scan::Directive &Line) {
-    return Line.Kind == scan::pp_pragma_once;
-  });
-
-  int Depth = 0, GuardDepth = opensIncludeGuard(Lines, Text);
-  for (const scan::Directive &Line : Lines) {
-    StringRef Name = operand(Line, Text);
-    switch (Line.Kind) {
-    case scan::pp_if:
-    case scan::pp_ifdef:
-    case scan::pp_ifndef:
-      ++Depth;
-      break;
-    case scan::pp_else:
-    case scan::pp_elif:
-    case scan::pp_endif:
-      if (Depth == 1)
-        GuardDepth = 0;
-      Depth -= Line.Kind == scan::pp_endif;
-      break;
-    case scan::pp_define:
-    case scan::pp_undef:
-      Result.push_back({Directive::Kind::Macro, Name.str()});
-      break;
-    case scan::pp_include:
-      if (Name.size() > 2 && (Name[0] == '<' || Name[0] == '"'))
-        Result.push_back(
-            {Name[0] == '<' ? Directive::Kind::Angled : Directive::Kind::Quoted,
-             Name.drop_front().drop_back().str(), Depth > GuardDepth});
-      else
-        Result.push_back({Directive::Kind::Computed});
-      break;
-    default:
-      break;
-    }
-  }
-  return Result;
+  if (IsNew)
+    Entry->second = readDirectives(FS, File);
+  return Entry->second;
 }
 
 void IncludeScanner::follow(const Directive &Step, StringRef Directory,

@@ -4,6 +4,7 @@
 #define XFER_DRIVER_PARSE_INCLUDESCANNER_H
 
 #include "driver/command/Command.h"
+#include "driver/parse/Directives.h"
 #include "driver/parse/Includes.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -24,12 +25,6 @@ public:
   IncludeSurvey survey(const Command &Job);
 
 private:
-  struct Directive {
-    enum class Kind { Quoted, Angled, Computed, Macro };
-    Kind Is;
-    std::string Name;
-    bool Conditional = false;
-  };
   struct Walk;
 
   const std::vector<Directive> &directives(llvm::StringRef File);

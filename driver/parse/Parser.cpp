@@ -5,6 +5,7 @@
 #include "driver/io/FilteredFileSystem.h"
 #include "driver/parse/DialectAction.h"
 #include "driver/parse/ErrorCollector.h"
+#include "driver/parse/Resources.h"
 #include "driver/parse/Respelling.h"
 #include "driver/version/BuildInfo.h"
 #include "clang/Basic/Stack.h"
@@ -65,7 +66,7 @@ std::vector<std::string> clangArguments(const Command &Job) {
   std::vector<std::string> Args = {
       "-fsyntax-only",       "-Wno-everything",
       "-ferror-limit=0",     "-fno-spell-checking",
-      "--no-default-config", "-resource-dir=" + build::ClangResourceDir.str()};
+      "--no-default-config", "-resource-dir=" + resourceDirectory()};
   if (Job.Lang == Language::Cuda)
     addCudaDialect(Args);
   else

@@ -61,6 +61,8 @@ struct Report {
   bool ListsCoverage = false;
   /// What is amiss in the config, and leaves the exit status alone.
   std::vector<Note> ConfigRemarks;
+  /// What was guessed in place of flags, as sentences.
+  std::vector<std::string> Guessed;
   /// How each source is parsed, by its real path.
   std::map<std::string, Command> Commands;
 

@@ -2,6 +2,7 @@
 
 #include "driver/report/Text.h"
 #include "driver/report/Coverage.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Format.h"
@@ -167,33 +168,43 @@ void printRemark(const Twine &Message, raw_ostream &Out) {
   printLine("xfer-tidy", NoteLevel, Message, Out);
 }
 
+static std::string counted(size_t Count, StringRef Noun) {
+  return utostr(Count) + " " + Noun.str() + (Count == 1 ? "" : "s");
+}
+
 void printErrors(const Report &Run, SourceTexts &Texts, raw_ostream &Out) {
   Printer Print(Run.Directory, Texts, Out);
   for (const Note &Each : Run.ConfigRemarks)
     Print.diagnostic(Each.Where, RemarkLevel, Each.Text, {});
   std::set<std::pair<Place, StringRef>> Shown;
-  bool LacksHeader = false;
-  for (const auto &[File, Errors] : Run.Broken)
+  // For each header: where it is first missed, and the sources that need it.
+  MapVector<StringRef, std::pair<Place, std::set<StringRef>>> Missing;
+  for (const auto &[File, Errors] : Run.Broken) {
+    // Any other error may follow from what such a header declares.
+    bool LacksHeader =
+        any_of(Errors, std::mem_fn(&ParseError::isMissingHeader));
     for (const ParseError &Each : Errors) {
       Place Where = Each.Where.isValid() ? Each.Where : Place{File};
-      LacksHeader |= Each.isMissingHeader();
-      if (Shown.emplace(Where, Each.Message).second)
+      if (Each.isMissingHeader())
+        Missing.insert({Each.Message, {Where, {}}})
+            .first->second.second.insert(File);
+      else if (!LacksHeader && Shown.emplace(Where, Each.Message).second)
         Print.diagnostic(Where, ErrorLevel, Each.Message, Each.Notes);
     }
-  if (LacksHeader)
-    printRemark("headers are found through the build's flags: pass -p "
-                "BUILD-DIR, or -IDIR after --",
-                Out);
+  }
+  for (const auto &[Message, Uses] : Missing)
+    Print.heading(Uses.first, ErrorLevel,
+                  Message.str() + ", which " +
+                      counted(Uses.second.size(), "file") +
+                      (Uses.second.size() == 1 ? " needs" : " need") +
+                      "; install or generate it, and pass -p BUILD-DIR, or "
+                      "-IDIR after --");
   for (const ParseError &Each : Run.BadComments)
     Print.diagnostic(Each.Where, ErrorLevel, Each.Message, {});
   for (const auto &[File, Reason] : Run.Failures)
     printError("'" + shortPath(Run.Directory, File) +
                    "' was not analysed: " + Reason,
                Out);
-}
-
-static std::string counted(size_t Count, StringRef Noun) {
-  return utostr(Count) + " " + Noun.str() + (Count == 1 ? "" : "s");
 }
 
 void printFirstToRead(const Report &Run, raw_ostream &Out) {

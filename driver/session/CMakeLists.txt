@@ -6,4 +6,4 @@ add_library(xfer-session STATIC
   Triage.cpp
   Unit.cpp
   WrapperReview.cpp)
-target_link_libraries(xfer-session PUBLIC xfer-cache xfer-process xfer-report)
+target_link_libraries(xfer-session PUBLIC xfer-cache xfer-guess xfer-process xfer-report)

@@ -11,7 +11,8 @@ using llvm::sys::path::parent_path;
 
 namespace xfer::driver {
 
-constexpr StringLiteral DatabaseName = "compile_commands.json";
+constexpr StringLiteral DatabaseName = "compile_commands.json",
+                        FlagsFileName = "compile_flags.txt";
 
 Project::Project(ProjectOptions Options, FileSystem &FS)
     : Opts(std::move(Options)), FS(FS), Configs(FS, Opts.Overrides) {}
@@ -103,6 +104,27 @@ static Error addNvccVariable(StringRef Variable, StringRef Directory,
   return Error::success();
 }
 
+/// Adds the flags of the file at \p Path, which has one on each line.
+static Error addFlagsFile(StringRef Path, FileSystem &FS, Flags &Options) {
+  auto Blame = [&](Error Cause) {
+    return createStringError("in '" + Path +
+                             "': " + toString(std::move(Cause)));
+  };
+  Expected<std::string> Text = readText(FS, Path);
+  if (!Text)
+    return Blame(Text.takeError());
+  StringRef Lines = *Text;
+  Lines.consume_front(ByteOrderMark);
+  std::vector<std::string> Words;
+  for (StringRef Line : split(Lines, '\n'))
+    if (!Line.trim().empty())
+      Words.emplace_back(Line.trim());
+  if (Error Failure = translateFlags(Words, FlagSyntax::Nvcc, parent_path(Path),
+                                     FS, Options))
+    return Blame(std::move(Failure));
+  return Error::success();
+}
+
 Expected<Flags> Project::flagsFor(StringRef File, const Config &Rules,
                                   const Database::Entry *Entry, bool IsOwnEntry,
                                   bool RunsNvcc) {
@@ -138,6 +160,10 @@ Expected<Flags> Project::flagsFor(StringRef File, const Config &Rules,
       Options.Lang = Language::Cxx;
     if (!IsOwnEntry)
       Options.Lang = Before;
+  } else if (!Opts.FixedFlags) {
+    if (auto Path = findAbove(FS, parent_path(File), {FlagsFileName}))
+      if (Error Failure = addFlagsFile(*Path, FS, Options))
+        return Failure;
   }
   if (Error Failure = Add(Rules.Flags, Rules.directory()))
     return Failure;
@@ -200,6 +226,47 @@ Expected<Command> Project::commandFor(StringRef File, const Config &Rules,
   return Job;
 }
 
+FlagGuesser &Project::guesserFor(StringRef File) {
+  StringRef Root = parent_path(File);
+  if (pathBelow(Opts.Directory, File) && Opts.Directory != "/")
+    Root = Opts.Directory;
+  for (StringRef Dir = parent_path(File); !Dir.empty(); Dir = parent_path(Dir))
+    if (FS.exists(absolutePath(Dir, ".git"))) {
+      Root = Dir;
+      break;
+    }
+  return Guessers.try_emplace(Root.str(), FS, Root).first->second;
+}
+
+Error Project::addGuess(const std::string &Flag, Command &Job,
+                        Selection &Result) {
+  Result.Guessed.Flags.insert(Flag);
+  return translateFlags(Flag, FlagSyntax::Nvcc, Opts.Directory, FS,
+                        Job.Options);
+}
+
+Error Project::addSharedGuesses(Selection &Result) {
+  for (auto &[Root, Guesser] : Guessers) {
+    std::set<std::string> Switches = Guesser.switches();
+    std::optional<std::string> Standard = Guesser.standard();
+    for (auto &[File, Each] : Result.Sources) {
+      if (!Each.IsGuessed || &guesserFor(File) != &Guesser)
+        continue;
+      if (Standard && Each.Job.Options.Standard.empty())
+        if (Error Failure = addGuess(*Standard, Each.Job, Result))
+          return Failure;
+      for (const std::string &Name : Switches) {
+        if (is_contained(map_range(Each.Job.Options.Macros, macroName), Name))
+          continue;
+        Result.Guessed.Switches.insert(Name);
+        if (Error Failure = addGuess("-D" + Name, Each.Job, Result))
+          return Failure;
+      }
+    }
+  }
+  return Error::success();
+}
+
 Error Project::addSource(StringRef File, Selection &Result) {
   std::string Real = realPath(FS, File);
   if (Result.Sources.contains(Real))
@@ -224,26 +291,17 @@ Error Project::addSource(StringRef File, Selection &Result) {
           toolkitFor(Job->Options, *Build ? (*Build)->closestTo(Real) : nullptr)
               .moveInto(Job->Cuda))
     return Failure;
+  bool IsGuessed = !*Build && !Opts.FixedFlags && Rules->Flags.empty() &&
+                   !findAbove(FS, parent_path(File), {FlagsFileName});
+  if (IsGuessed)
+    for (const std::string &Flag : guesserFor(Real).searchPathOf(*Job))
+      if (Error Failure = addGuess(Flag, *Job, Result))
+        return Failure;
   keepSystemHeadersApart(*Job);
-  Result.Sources.emplace(Real, Source{std::move(*Job), &*Rules});
+  Result.Sources.emplace(
+      Real,
+      Source{.Job = std::move(*Job), .Rules = &*Rules, .IsGuessed = IsGuessed});
   return Error::success();
-}
-
-bool walkProject(FileSystem &FS, StringRef Directory,
-                 function_ref<bool(StringRef)> Visit) {
-  std::error_code Failure;
-  for (vfs::recursive_directory_iterator It(FS, Directory, Failure), End;
-       It != End; It.increment(Failure)) {
-    StringRef Path = It->path(), Name = sys::path::filename(Path);
-    if (It->type() != sys::fs::file_type::directory_file) {
-      if (!Name.starts_with(".") && !Visit(Path))
-        return false;
-    } else if (Name.starts_with(".") || Name == "CMakeFiles" ||
-               Name == "_deps") {
-      It.no_push();
-    }
-  }
-  return true;
 }
 
 static std::vector<std::string> sourcesBelow(FileSystem &FS,
@@ -389,6 +447,8 @@ Expected<Selection> Project::select(ArrayRef<std::string> Paths) {
   if (!Result.Headers.empty())
     if (Error Failure = addHeaders(Result))
       return Failure;
+  if (Error Failure = addSharedGuesses(Result))
+    return Failure;
   return Result;
 }
 

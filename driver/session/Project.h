@@ -6,6 +6,7 @@
 #include "driver/command/Command.h"
 #include "driver/command/Database.h"
 #include "driver/config/Config.h"
+#include "driver/guess/FlagGuesser.h"
 
 namespace xfer::driver {
 
@@ -27,6 +28,8 @@ struct Source {
   /// It is parsed only because it includes a named header, and its own findings
   /// are not reported.
   bool OnlyForHeader = false;
+  /// Nothing gave it any flags.
+  bool IsGuessed = false;
 };
 
 struct Selection {
@@ -37,16 +40,11 @@ struct Selection {
   /// The headers that were named.
   std::set<std::string> Headers;
   std::set<std::string> FactsFiles;
+  Guesses Guessed;
   size_t Excluded = 0;
   /// It has every source of the compile database.
   bool IsWholeBuild = false;
 };
-
-/// Visits the files below \p Directory, but for hidden ones and those that a
-/// build system made, until \p Visit returns false. Returns whether it never
-/// did.
-bool walkProject(FileSystem &FS, llvm::StringRef Directory,
-                 llvm::function_ref<bool(llvm::StringRef)> Visit);
 
 /// Remembers the configs and databases that it reads, so it serves for one run.
 class Project {
@@ -70,6 +68,13 @@ private:
   llvm::Expected<std::vector<std::string>>
   sourcesAround(llvm::StringRef Header);
 
+  /// The guesser for the tree that \p File lies in.
+  FlagGuesser &guesserFor(llvm::StringRef File);
+  llvm::Error addGuess(const std::string &Flag, Command &Job,
+                       Selection &Result);
+  /// Gives each source whose flags are guessed those that suit its whole tree.
+  llvm::Error addSharedGuesses(Selection &Result);
+
   /// Null if there is none.
   llvm::Expected<const Database *> databaseFor(llvm::StringRef Directory);
   /// All that have a say, in order. \p Entry may be null, or another file's.
@@ -86,6 +91,8 @@ private:
   FileSystem &FS;
   ConfigFinder Configs;
   llvm::StringMap<Database> Databases;
+  /// By the root of the tree.
+  std::map<std::string, FlagGuesser> Guessers;
   /// By the hint that led to it; the default one by "".
   llvm::StringMap<std::optional<Toolkit>> Toolkits;
 };

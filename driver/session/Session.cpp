@@ -103,6 +103,7 @@ Report Session::startReport(const Selection &Files,
   }
   for (const auto &[File, Each] : Files.Sources)
     Result.Commands.emplace(File, Each.Job);
+  Result.Guessed = describe(Files.Guessed, Result.Directory);
   return Result;
 }
 

@@ -2,6 +2,7 @@
 
 #include "driver/session/WrapperReview.h"
 #include "driver/config/ConfigFormat.h"
+#include "driver/guess/SourceTree.h"
 #include "driver/report/SourceTexts.h"
 #include "clang/Basic/CharInfo.h"
 #include "llvm/ADT/StringExtras.h"
@@ -109,7 +110,8 @@ std::vector<Note> reviewWrappers(const Config &Rules,
       continue;
     if (Found->Arguments) {
       for (const auto &[Key, Member] : ArgumentKeys)
-        if (Row.*Member >= Found->Arguments)
+        if (Row.Effect != lower::Wrapper::Kind::Own &&
+            Row.*Member >= Found->Arguments)
           Remarks.push_back({Where, "'" + Row.Name + "' has no argument " +
                                         utostr(*(Row.*Member)) +
                                         " for the wrapper's '" + Key.str() +

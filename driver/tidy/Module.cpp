@@ -135,7 +135,8 @@ llvm::Error UnitAnalysis::analyse(ASTContext &AST) {
   MainRules = &*Rules;
   if (!Rules->excludes(File))
     llvm::thread(StackBytes, [&] {
-      IR = lower::lowerTranslationUnit(AST, lower::builtinModels(),
+      IR = lower::lowerTranslationUnit(AST,
+                                       *lower::createModels(Rules->Wrappers),
                                        {.Wrappers = Rules->Wrappers});
       Program = analysis::analyse({&IR});
     }).join();

@@ -1,6 +1,20 @@
 find_path(XFER_CLANG_RESOURCE_DIR include/stddef.h REQUIRED NO_DEFAULT_PATH
   HINTS ${LLVM_LIBRARY_DIRS}/clang/${LLVM_VERSION_MAJOR})
 
+if(XFER_PORTABLE)
+  # Clang seeks the C++ library near its program, which need not exist.
+  set(clang_program /usr/bin/clang)
+  set(resource_dir ../lib/xfer-tidy/clang)
+  install(DIRECTORY ${XFER_CLANG_RESOURCE_DIR}/include
+    DESTINATION lib/xfer-tidy/clang
+    REGEX "/(hlsl|hvx|hexagon|riscv|opencl|altivec|ppc_|zos_|omp.*\\.h$)" EXCLUDE)
+  file(REAL_PATH ${XFER_CLANG_RESOURCE_DIR}/include/omp.h openmp_header)
+  install(FILES ${openmp_header} DESTINATION lib/xfer-tidy/clang/include)
+else()
+  set(clang_program ${LLVM_TOOLS_BINARY_DIR}/clang)
+  set(resource_dir ${XFER_CLANG_RESOURCE_DIR})
+endif()
+
 set(checks ${PROJECT_SOURCE_DIR}/checks)
 set(driver ${PROJECT_SOURCE_DIR}/driver)
 file(GLOB parser CONFIGURE_DEPENDS
@@ -14,8 +28,7 @@ file(GLOB fix CONFIGURE_DEPENDS
   ${checks}/Finding.h ${driver}/fix/proof/Proof.h ${driver}/fix/Fixes.cpp ${driver}/fix/rewrite/*)
 add_custom_command(OUTPUT BuildInfo.cpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=BuildInfo.cpp -DVERSION=${PROJECT_VERSION}
-    -DCLANG_PROGRAM=${LLVM_TOOLS_BINARY_DIR}/clang
-    -DCLANG_RESOURCE_DIR=${XFER_CLANG_RESOURCE_DIR}
+    -DCLANG_PROGRAM=${clang_program} -DCLANG_RESOURCE_DIR=${resource_dir}
     "-DPARSER=${parser}" "-DLOWERING=${lowering}" "-DANALYSIS=${analysis}"
     "-DFIX=${fix}"
     -P ${CMAKE_CURRENT_SOURCE_DIR}/BuildInfo.cmake

@@ -18,7 +18,7 @@ target_compile_definitions(xfer-verify-trace
 # Only headers are needed: CUPTI itself is loaded when a program is traced.
 find_path(XFER_CUPTI_INCLUDE_DIR cupti.h
   HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
-if(CUDAToolkit_FOUND AND XFER_CUPTI_INCLUDE_DIR)
+if(XFER_CUPTI_INCLUDE_DIR AND (CUDAToolkit_FOUND OR XFER_PORTABLE))
   add_library(xfer-trace MODULE
     CopyHabits.cpp Injection.cpp Recorder.cpp Stacks.cpp Waits.cpp)
   set_target_properties(xfer-trace PROPERTIES

@@ -28,6 +28,7 @@ function look(frame) {
     foreign: all("script, img, link, [src]").length,
     marked: all("mark").map((line) => line.textContent),
     cards: all("section[id] h2").map((heading) => heading.textContent),
+    folds: all("summary").map((summary) => summary.textContent),
     bars: all(".bar").map((bar) => bar.offsetWidth),
     curves: all("polyline").map((line) => line.points.length),
   }));
@@ -89,7 +90,8 @@ class Page(Case):
         trace = ("--load", recorded / "frames-trace.json")
         self.run_program("trace", recorded / "frames-findings.json", *trace)
         seen = self.look()
-        self.assertEqual(len(seen["cards"]), 6)
+        self.assertEqual(len(seen["cards"]), 3)
+        self.assertRegex("\n".join(seen["folds"]), r"(?m)^3 .*0\.5%")
         self.assertIn("cudaMalloc(&Exposed", "".join(seen["marked"]))
 
 

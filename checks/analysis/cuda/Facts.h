@@ -377,6 +377,8 @@ struct DroppedStream {
   /// In that function: what leads to the work, and the stream's declaration.
   const Site *Statement, *Parameter;
   StreamKind Given;
+  /// The call that gives the stream, if the parameter only implies it.
+  std::string_view Getter;
 };
 
 /// A copy or a fill whose size does not suit one of its sides.

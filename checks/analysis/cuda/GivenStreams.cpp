@@ -12,8 +12,8 @@ void GivenStreams::on(const event::Mark &E) {
     return;
   Activation &Own = Latest[{M.Top->Caller, &M.Code.Entities[M.Top->Id]}];
   if (!Own.Stream || Own.Id != M.Top->FirstObject || Own.Stream->number())
-    Own = {Handles.stream(E.Operand), M.site(E.At), M.Top->FirstObject,
-           M.path(), M.Threads.size()};
+    Own = {Handles.stream(E.Operand), M.site(E.At), M.name(E.At),
+           M.Top->FirstObject,        M.path(),     M.Threads.size()};
 }
 
 SmallVector<std::pair<GivenStreams::Activation *, const Site *>, 2>
@@ -50,7 +50,7 @@ void GivenStreams::noteWork(const ir::Instruction &I, Value Stream,
     });
     if (!SetsUp && !Calls.isGuardedSince(*Own->AtEntry))
       Candidates.add({{Calls.call(I), Statement, Own->Parameter,
-                       Handles.kindOf(Own->Stream)},
+                       Handles.kindOf(Own->Stream), Own->Getter},
                       Own->Id,
                       Own->IsDrained});
     return;

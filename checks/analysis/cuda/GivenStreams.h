@@ -31,6 +31,7 @@ private:
   struct Activation {
     Value Stream;
     const Site *Parameter;
+    std::string_view Getter;
     /// The first object that it made, which tells it from other calls.
     ObjectId Id;
     std::optional<Conditions> AtEntry;

@@ -47,6 +47,8 @@ enum class Effect : uint8_t {
   /// Queues a call of `kernel` on the host, with `pointer` as its last
   /// argument.
   Callback,
+  /// Gives the buffer that the handle `pointer` owns.
+  GetBuffer,
   /// Sets or gets the stream of a library's handle.
   SetStream,
   GetStream,

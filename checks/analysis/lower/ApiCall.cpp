@@ -144,6 +144,11 @@ private:
       return enqueue();
     case Effect::Callback:
       return callback();
+    case Effect::GetBuffer: {
+      Operand Buffer = B.load(Pointer, ir::Pointer);
+      emit(Op::Describe, {Buffer});
+      return Buffer;
+    }
     case Effect::SetStream:
       B.store(Pointer, stream(), ir::Pointer);
       return Operand::none();

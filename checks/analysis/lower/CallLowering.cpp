@@ -100,7 +100,8 @@ Operand CallLowering::plainCall(const CallSite &Site, bool Virtually) {
       return Self;
     }
     Self.ReadOnly = Method->isConst();
-    Self.IsPlainData = isPlainData(Method->getFunctionObjectParameterType());
+    Self.IsPlainData =
+        holdsOnlyNumbers(Method->getFunctionObjectParameterType());
     Self.Extent =
         Virtually ? 0
                   : sizeOf(Context, Method->getFunctionObjectParameterType());
@@ -219,7 +220,7 @@ Operand CallLowering::argument(const Expr *E) {
   if (E->isGLValue() || isAggregate(Type)) {
     Given.Extent = sizeOf(Context, Type);
     Given.ReadOnly = Type.isConstQualified();
-    Given.IsPlainData = isPlainData(Type);
+    Given.IsPlainData = holdsOnlyNumbers(Type);
   } else if (Type->isPointerType()) {
     Given.ReadOnly = Type->getPointeeType().isConstQualified();
     // `&x` reaches only x, but `&a[i]` reaches the rest of the array.

@@ -259,6 +259,9 @@ Operand ExpressionLowering::member(const MemberExpr &Member) {
     return F.Unit.function(*Method, F.InLibrary);
   else
     return fold(Member).value_or(Operand::unknown());
+  if (D->getType()->isPointerType())
+    for (const LibraryModel *Model : F.Models.modelsAt(*D))
+      Model->noteField(F, Member, Address);
   return D->getType()->isReferenceType() ? B.load(Address, ir::Pointer)
                                          : Address;
 }

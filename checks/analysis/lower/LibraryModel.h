@@ -88,6 +88,16 @@ public:
   virtual Modelled streamOf(FunctionLowering &, Located /*Object*/) const {
     return std::nullopt;
   }
+  /// The stream that the library keeps for all its work, which a function that
+  /// is given an object of a claimed class, and no stream, should use too.
+  virtual Modelled ambientStreamOf(FunctionLowering &) const {
+    return std::nullopt;
+  }
+  /// The call that gives that stream.
+  virtual llvm::StringRef ambientStreamName() const { return ""; }
+  /// Called for each use of a pointer field, with the field's address.
+  virtual void noteField(FunctionLowering &, const clang::MemberExpr &,
+                         Operand /*Address*/) const {}
   /// Whether this function throws on bad input, and not only when memory runs
   /// out or CUDA fails.
   virtual bool mayThrow(const clang::FunctionDecl &) const { return false; }

@@ -35,8 +35,9 @@ bool ModelRegistry::isLibrary(const Decl &D) const {
   const SourceManager &SM = D.getASTContext().getSourceManager();
   SourceLocation Where = SM.getExpansionLoc(D.getLocation());
   return Where.isInvalid() || SM.isInSystemHeader(Where) ||
-         llvm::is_contained({Sources::Opaque, Sources::Generic},
-                            namespaceOf(D).Treatment);
+         (llvm::is_contained({Sources::Opaque, Sources::Generic},
+                             namespaceOf(D).Treatment) &&
+          !SM.isWrittenInMainFile(Where));
 }
 
 bool ModelRegistry::parsesTemplatesOf(const Decl &D) const {
@@ -59,6 +60,11 @@ bool ModelRegistry::canSkipBody(const Decl &D) const {
 }
 
 bool ModelRegistry::isModelled(const FunctionDecl &Function) const {
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
+      Method && Configured &&
+      Configured->claims(
+          Function.getASTContext().getCanonicalTagType(Method->getParent())))
+    return true;
   return isLibrary(Function) ||
          namespaceOf(Function).Treatment == Sources::Readable;
 }
@@ -76,6 +82,8 @@ ArrayRef<const LibraryModel *> ModelRegistry::modelsAt(const Decl &D) const {
 }
 
 const LibraryModel *ModelRegistry::modelOf(QualType Type) const {
+  if (Configured && !Type.isNull() && Configured->claims(Type))
+    return Configured.get();
   if (const CXXRecordDecl *Class =
           Type.isNull() ? nullptr : Type->getAsCXXRecordDecl())
     for (const LibraryModel *Model : modelsAt(*Class))

@@ -15,7 +15,7 @@ enum class Sources {
   /// Like System, but the bodies of its templates are parsed, since only they
   /// instantiate a user's allocator, deleter or generic lambda.
   Standard,
-  /// It is library code even when it is reached through `-I`.
+  /// It is library code in any header, even one that is reached through `-I`.
   Opaque,
   /// Like Opaque, but the bodies of its templates are parsed.
   Generic,
@@ -32,6 +32,10 @@ public:
   /// \p Namespaces are outermost ones, and the global namespace is "".
   void add(std::unique_ptr<LibraryModel> Model, Sources Treatment,
            llvm::ArrayRef<llvm::StringRef> Namespaces);
+  /// Adds the model of the classes that the config names, in any namespace.
+  void addConfigured(std::unique_ptr<LibraryModel> Model) {
+    Configured = std::move(Model);
+  }
 
   /// Whether \p D is library code: it has no source place, and is lowered only
   /// if a model follows it.
@@ -85,6 +89,7 @@ private:
   const Namespace &namespaceOf(const clang::Decl &D) const;
 
   std::vector<std::unique_ptr<LibraryModel>> All;
+  std::unique_ptr<LibraryModel> Configured;
   llvm::StringMap<Namespace> Claimed;
   Namespace Unclaimed;
 };

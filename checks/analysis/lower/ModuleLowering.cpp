@@ -29,7 +29,8 @@ ModuleLowering::ModuleLowering(ASTContext &Context, const ModelRegistry &Models,
       Mangler(Context.createMangleContext()) {
   Strings[""] = 0;
   for (const Wrapper &W : Opts.Wrappers)
-    Wrappers[StringRef(W.Name).ltrim(':')] = W.toRow();
+    if (W.Effect != Wrapper::Kind::Own)
+      Wrappers[StringRef(W.Name).ltrim(':')] = W.toRow();
 }
 
 ModuleLowering::~ModuleLowering() = default;
@@ -383,6 +384,17 @@ Operand ModuleLowering::variable(const VarDecl &Declared) {
       Init->EvaluateAsInt(Folded, Context))
     Entry.Initial = toInt64(Folded.Val.getInt());
   return Symbols[Declared.getCanonicalDecl()] = addSymbol(std::move(Entry));
+}
+
+Operand ModuleLowering::libraryVariable(StringRef Name) {
+  Operand &Known = LibraryVariables[Name];
+  if (!Known)
+    Known = addSymbol({.Is = SymbolKind::Variable,
+                       .LinkName = string(Name),
+                       .Name = string(Name),
+                       .Memory = Allocator::Static,
+                       .Size = Builder::WordSize});
+  return Known;
 }
 
 Operand ModuleLowering::guardOf(const VarDecl &Variable) {

@@ -51,6 +51,8 @@ public:
   /// A placeholder function for library code that has no model.
   Operand libraryCode(ir::Behavior May = ir::Behavior::None);
   Operand variable(const clang::VarDecl &Variable);
+  /// A word of a library's own state, which all modules share.
+  Operand libraryVariable(llvm::StringRef Name);
   /// The word that says whether a static local variable has been initialised.
   Operand guardOf(const clang::VarDecl &Variable);
   Operand classTable(const clang::CXXRecordDecl &Class);
@@ -98,6 +100,7 @@ private:
   /// Numbered in the order of their first use.
   llvm::DenseMap<const clang::RecordDecl *, unsigned> Lambdas;
   llvm::DenseMap<ir::Behavior, Operand> LibraryCode;
+  llvm::StringMap<Operand> LibraryVariables;
 
   struct Task {
     const clang::FunctionDecl *Definition;

@@ -97,21 +97,38 @@ void StatementLowering::bindParameters(const FunctionDecl &Function) {
     markGivenStreams(Function);
 }
 
+Modelled StatementLowering::streamIn(QualType Type, Operand Passed) {
+  QualType Object = Type.getNonReferenceType();
+  if (isStream(Type))
+    return Passed;
+  // A reference that is not const may be there to receive a stream.
+  if (isStream(Object) && Object.isConstQualified())
+    return B.load(Passed, ir::Pointer);
+  const LibraryModel *Model = F.Models.modelOf(Object);
+  return Model ? Model->streamOf(F, {Passed, Object}) : std::nullopt;
+}
+
 void StatementLowering::markGivenStreams(const FunctionDecl &Function) {
+  bool IsGiven = false;
   for (auto [Parameter, Passed] :
        llvm::zip_equal(Function.parameters(),
                        llvm::drop_begin(F.Parameters, F.This ? 1 : 0))) {
-    QualType Type = Parameter->getType(), Object = Type.getNonReferenceType();
     auto Here = F.at(Parameter->getSourceRange());
-    const LibraryModel *Model = F.Models.modelOf(Object);
-    // A reference that is not const may be there to receive a stream.
-    if (isStream(Type))
-      B.mark(ir::Mark::GivenStream, Passed);
-    else if (isStream(Object) && Object.isConstQualified())
-      B.mark(ir::Mark::GivenStream, B.load(Passed, ir::Pointer));
-    else if (Modelled Stream =
-                 Model ? Model->streamOf(F, {Passed, Object}) : std::nullopt)
+    if (Modelled Stream = streamIn(Parameter->getType(), Passed)) {
       B.mark(ir::Mark::GivenStream, *Stream);
+      IsGiven = true;
+    }
+  }
+  for (const ParmVarDecl *Parameter : Function.parameters()) {
+    const LibraryModel *Model =
+        F.Models.modelOf(Parameter->getType().getNonReferenceType());
+    auto Here = F.at(Parameter->getSourceRange());
+    if (Modelled Stream =
+            Model && !IsGiven ? Model->ambientStreamOf(F) : std::nullopt)
+      return B.emit({.Code = Op::Mark,
+                     .Marks = ir::Mark::GivenStream,
+                     .Name = F.Unit.string(Model->ambientStreamName()),
+                     .Operands = {*Stream}});
   }
 }
 

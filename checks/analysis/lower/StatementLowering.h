@@ -29,6 +29,8 @@ private:
   };
   struct LoopParts;
 
+  /// The stream that a parameter of this type gives, if it gives one.
+  std::optional<Operand> streamIn(QualType Type, Operand Passed);
   void markGivenStreams(const clang::FunctionDecl &Function);
   void bindParameters(const clang::FunctionDecl &Function);
   void body(const clang::FunctionDecl &Function);

@@ -55,7 +55,7 @@ bool isAddress(QualType Type) {
   return false;
 }
 
-bool isPlainData(QualType Type) {
+bool holdsOnlyNumbers(QualType Type) {
   const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
   if (!Class || !Class->hasDefinition() || Class->isPolymorphic() ||
       Class->getNumBases() || Class->field_empty())
@@ -65,7 +65,7 @@ bool isPlainData(QualType Type) {
     QualType Part = Field->getASTContext().getBaseElementType(Field->getType());
     return (Part->isArithmeticType() && !Part->isCharType() &&
             !Part->isStdByteType() && !isAddress(Part)) ||
-           isPlainData(Part);
+           holdsOnlyNumbers(Part);
   });
 }
 

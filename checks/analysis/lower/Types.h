@@ -43,9 +43,10 @@ inline bool mayHoldPointers(clang::QualType Type) {
          isAddress(Type);
 }
 
-/// Whether it is `cudaStream_t` or `CUstream`.
 /// Whether it is a class that holds nothing but numbers.
-bool isPlainData(clang::QualType Type);
+bool holdsOnlyNumbers(clang::QualType Type);
+
+/// Whether it is `cudaStream_t` or `CUstream`.
 
 bool isStream(clang::QualType Type);
 bool isMemoryPool(clang::QualType Type);

@@ -26,6 +26,8 @@ ir::Api Wrapper::toRow() const {
   Bind(Role::Size, Size);
   Bind(Role::To, Destination);
   Bind(Role::From, Source);
+  Bind(Role::ToOffset, DestinationOffset);
+  Bind(Role::FromOffset, SourceOffset);
   Bind(Role::Stream, Stream);
   return Row;
 }

@@ -41,9 +41,11 @@ endif()
 
 if(XFER_BUILD_LINTER)
   xfer_document(xfer-tidy "find slow and wrong CUDA transfers")
-  add_dependencies(installable XferTidy)
   install(TARGETS xfer-tidy EXPORT XferTidyTargets)
-  install(TARGETS XferTidy LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/xfer-tidy)
+  if(TARGET XferTidy)
+    add_dependencies(installable XferTidy)
+    install(TARGETS XferTidy LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/xfer-tidy)
+  endif()
 
   set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/XferTidy)
   write_basic_package_version_file(XferTidyConfigVersion.cmake

@@ -4,21 +4,21 @@
 
 namespace xfer::lower {
 
-namespace {
-
-struct BuiltinModels : ModelRegistry {
-  BuiltinModels() {
+std::unique_ptr<ModelRegistry> createModels(llvm::ArrayRef<Wrapper> Wrappers) {
+  auto Models = std::make_unique<ModelRegistry>();
 #define MODEL(Name, Treatment, ...)                                            \
-  add(create##Name##Model(*this), Sources::Treatment, {__VA_ARGS__});
+  Models->add(create##Name##Model(*Models), Sources::Treatment, {__VA_ARGS__});
 #include "checks/analysis/lower/models/Models.def"
-  }
-};
-
-} // namespace
+  if (llvm::is_contained(
+          llvm::map_range(Wrappers, std::mem_fn(&Wrapper::Effect)),
+          Wrapper::Kind::Own))
+    Models->addConfigured(createConfiguredOwnersModel(*Models, Wrappers));
+  return Models;
+}
 
 const ModelRegistry &builtinModels() {
-  static const BuiltinModels Models;
-  return Models;
+  static const std::unique_ptr<ModelRegistry> Models = createModels({});
+  return *Models;
 }
 
 } // namespace xfer::lower
