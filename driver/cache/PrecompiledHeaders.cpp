@@ -53,8 +53,11 @@ static Command withoutProject(Command Job) {
 
 /// The rough time to parse a header, in units of the CUDA runtime's.
 static size_t costOf(StringRef Name) {
-  return is_contained({"thrust", "cub", "cuda"}, Name.split('/').first) ? 10
-                                                                        : 1;
+  return StringSwitch<size_t>(Name.split('/').first)
+      .Cases({"torch", "ATen"}, 30)
+      .Cases({"thrust", "cub", "cuda"}, 10)
+      .Cases({"opencv2", "Eigen", "c10"}, 4)
+      .Default(1);
 }
 
 /// Whether it pays to precompile headers that cost \p Total, if that saves each

@@ -121,12 +121,15 @@ FlagList FlagGuesser::searchPathOf(const Command &Job) {
 
 std::set<std::string> FlagGuesser::switches() const {
   Regex IsCudaHeader("cuda|cublas|gpu|\\.cuh$", Regex::IgnoreCase);
-  Regex TurnsOn("^([A-Z][A-Z0-9_]*_)?(CUDA|GPU)(_ENABLED?|_SUPPORT)?$");
-  Regex TurnsOff("(^|_)(NO|NOT|DISABLE|WITHOUT|FAKE|MULTI|MPI|AMD|HIP)_");
+  // `PARTICLES_GPU` would choose a feature, and not CUDA as a whole.
+  Regex TurnsOn(
+      "^(([A-Z][A-Z0-9_]*_)?(CUDA|(USE|WITH|HAVE|HAS|ENABLE)_GPU)|GPU)"
+      "(_ENABLED?|_SUPPORT)?$");
+  Regex TurnsOff("(^|_)(NO|NOT|DISABLE|WITHOUT|FAKE|MPI)_");
   std::set<std::string> Wanted, Defined;
-  for (const std::vector<Directive> &Steps : make_second_range(Scanned))
+  for (const auto &[File, Steps] : Scanned)
     for (const Directive &Step : Steps) {
-      if (Step.Is == Directive::Kind::Macro)
+      if (Step.Is == Directive::Kind::Macro && isHeader(File))
         Defined.insert(Step.Name);
       else if (!Step.Guards.empty() && IsCudaHeader.match(Step.Name))
         Wanted.insert(Step.Guards.begin(), Step.Guards.end());

@@ -41,7 +41,7 @@ public:
   FlagList searchPathOf(const Command &Job);
 
   /// The macros that hide CUDA code in the files that were seen so far, and
-  /// that none of them defines. They are meant for all sources, since a macro
+  /// that no header defines. They are meant for all sources, since a macro
   /// may change a class that several share.
   std::set<std::string> switches() const;
 

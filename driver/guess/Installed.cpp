@@ -82,6 +82,12 @@ std::vector<std::string> flagsOfInstalled(FileSystem &FS, StringRef Root,
                   : std::nullopt) {
     append_values(Flags, "-isystem" + *Torch + "/torch/csrc/api/include",
                   "-DTORCH_EXTENSION_NAME=extension");
+    std::string Demands =
+        expectedToOptional(
+            readText(FS, *Torch + "/torch/csrc/api/include/torch/all.h"))
+            .value_or("");
+    if (StringRef(Demands).contains("#error C++20"))
+      Flags.emplace_back("-std=c++20");
     // A build for the CPU lacks this one header of those for CUDA.
     if (!isFile(FS, *Torch + "/c10/cuda/impl/cuda_cmake_macros.h"))
       Flags.emplace_back("-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE");

@@ -3,6 +3,7 @@
 #include "driver/report/Text.h"
 #include "driver/report/Coverage.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Format.h"
@@ -172,13 +173,36 @@ static std::string counted(size_t Count, StringRef Noun) {
   return utostr(Count) + " " + Noun.str() + (Count == 1 ? "" : "s");
 }
 
+namespace {
+/// A header that was not found, or several from one directory.
+struct MissingLibrary {
+  Place First;
+  SetVector<StringRef> Errors, Sources;
+
+  void add(StringRef Source, const Place &Where, StringRef Error) {
+    if (Errors.empty())
+      First = Where;
+    Errors.insert(Error);
+    Sources.insert(Source);
+  }
+
+  std::string describe() const {
+    std::string Text = Errors.front().str();
+    if (Errors.size() > 1)
+      Text +=
+          ", nor " + counted(Errors.size() - 1, "other") + " of its directory";
+    return Text + "; needed by " + counted(Sources.size(), "file") +
+           "; install or generate it, and pass -p BUILD-DIR, or -IDIR after --";
+  }
+};
+} // namespace
+
 void printErrors(const Report &Run, SourceTexts &Texts, raw_ostream &Out) {
   Printer Print(Run.Directory, Texts, Out);
   for (const Note &Each : Run.ConfigRemarks)
     Print.diagnostic(Each.Where, RemarkLevel, Each.Text, {});
   std::set<std::pair<Place, StringRef>> Shown;
-  // For each header: where it is first missed, and the sources that need it.
-  MapVector<StringRef, std::pair<Place, std::set<StringRef>>> Missing;
+  MapVector<StringRef, MissingLibrary> Missing;
   for (const auto &[File, Errors] : Run.Broken) {
     // Any other error may follow from what such a header declares.
     bool LacksHeader =
@@ -186,19 +210,14 @@ void printErrors(const Report &Run, SourceTexts &Texts, raw_ostream &Out) {
     for (const ParseError &Each : Errors) {
       Place Where = Each.Where.isValid() ? Each.Where : Place{File};
       if (Each.isMissingHeader())
-        Missing.insert({Each.Message, {Where, {}}})
-            .first->second.second.insert(File);
+        Missing[StringRef(Each.Message).split('/').first].add(File, Where,
+                                                              Each.Message);
       else if (!LacksHeader && Shown.emplace(Where, Each.Message).second)
         Print.diagnostic(Where, ErrorLevel, Each.Message, Each.Notes);
     }
   }
-  for (const auto &[Message, Uses] : Missing)
-    Print.heading(Uses.first, ErrorLevel,
-                  Message.str() + ", which " +
-                      counted(Uses.second.size(), "file") +
-                      (Uses.second.size() == 1 ? " needs" : " need") +
-                      "; install or generate it, and pass -p BUILD-DIR, or "
-                      "-IDIR after --");
+  for (const MissingLibrary &Each : make_second_range(Missing))
+    Print.heading(Each.First, ErrorLevel, Each.describe());
   for (const ParseError &Each : Run.BadComments)
     Print.diagnostic(Each.Where, ErrorLevel, Each.Message, {});
   for (const auto &[File, Reason] : Run.Failures)

@@ -4,7 +4,7 @@
 // RUN: %exits 2 xfer-tidy --exit-zero %s -- 2>&1 | FileCheck %s
 // RUN: %exits 1 xfer-tidy --allow-errors %s -- 2>&1 | FileCheck %s
 
-#include "absent.h"
+// A missing header is tested in no-flags.test.
 
 __global__ void kernel() { nvccWillSeeToThis(); }
 
@@ -24,9 +24,7 @@ struct Pair {
 };
 void initialised() { Pair Both(1, unknown()); }
 
-// CHECK: errors.cu:7:10: error: 'absent.h' file not found
 // CHECK: errors.cu:11:17: error: use of undeclared identifier 'undeclared'
 // CHECK-NEXT: 11 | void broken() { undeclared(); }
 // CHECK: errors.cu:25:35: error: use of undeclared identifier 'unknown'
-// CHECK: note: headers are found through the build's flags
 // CHECK: 1 file with errors, analysed in part

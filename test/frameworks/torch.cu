@@ -8,6 +8,7 @@
 __global__ void count(const int *keys, int *bins);
 
 at::Tensor onDefaultStream(const at::Tensor &keys) {
+  TORCH_CHECK(keys.device().is_cuda() && keys.is_contiguous());
   at::Tensor bins = at::zeros_like(keys.contiguous());
   // CHECK: :[[#@LINE+1]]:[[#]]: warning: 'onDefaultStream' is given tensors, but this puts 'count' on the default stream
   count<<<1, 32>>>(keys.data_ptr<int>(), bins.data_ptr<int>());

@@ -13,8 +13,8 @@
 #include <thrust/sort.h>
 #include <vector>
 
-// An Opaque library is not lowered even from the user's own file.
-// RUN: not grep 'function cub::' %t.user
+// What a source file adds to an Opaque library's namespace is the user's.
+// RUN: grep 'function cub::' %t.user | count 1
 namespace cub {
 void reduce() { cudaDeviceSynchronize(); }
 } // namespace cub

@@ -48,7 +48,9 @@ void GivenStreams::noteWork(const ir::Instruction &I, Value Stream,
              Known[T.Object].Memory != Allocator::Pool &&
              Known[T.Object].Lives == Residence::Device;
     });
-    if (!SetsUp && !Calls.isGuardedSince(*Own->AtEntry))
+    // A flag may choose between a stream parameter and the default stream.
+    bool IsChosen = Own->Getter.empty() && Calls.isGuardedSince(*Own->AtEntry);
+    if (!SetsUp && !IsChosen)
       Candidates.add({{Calls.call(I), Statement, Own->Parameter,
                        Handles.kindOf(Own->Stream), Own->Getter},
                       Own->Id,

@@ -263,9 +263,11 @@ void Redundancies::on(const event::EndIteration &E) {
     bool IsUpload = C.Record->Way == Direction::HostToDevice;
     if (!IsUpload)
       lookAhead(C);
-    // What the iteration has made is another buffer in the next.
-    if (C.IsSettled || (!IsUpload && C.To >= E.Loop.FirstOfIteration &&
-                        H[C.To].Is != Object::Kind::Symbolic))
+    // What the iteration has made is another buffer in the next, and if it is
+    // kept, its later uses are not all seen as its own.
+    C.IsSettled |= !IsUpload && C.To >= E.Loop.FirstOfIteration &&
+                   H[C.To].Is != Object::Kind::Symbolic;
+    if (C.IsSettled)
       continue;
 
     const Replacement &Own = *Touches[C.Index].Whole;

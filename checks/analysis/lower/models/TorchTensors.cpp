@@ -190,8 +190,13 @@ private:
 
   Operand item() {
     Tensor From = self();
-    From.Bytes = Site.Result ? constant(Builder::WordSize)
-                             : F.Memory.size(Site.ResultType);
+    // Unless the tensor is known to be on a GPU, the copy has no size to be
+    // judged by.
+    From.Bytes =
+        B.compute(Op::Select, {isOn(From, Placement::Cuda),
+                               Site.Result ? constant(Builder::WordSize)
+                                           : F.Memory.size(Site.ResultType),
+                               B.compute(Op::Unknown, {})});
     // A destination on the host would make any copy to it a download.
     Tensor To{B.unknownPointer(), constant(Placement::Cpu)};
     B.when(
