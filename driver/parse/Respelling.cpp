@@ -158,9 +158,10 @@ std::optional<std::string> respellSuffixes(StringRef Text) {
     return std::nullopt;
   std::string Result = Text.str();
   forEachToken(Text, [&](const Token &Next, size_t Last) {
+    if (Next.isNot(tok::string_literal) || !Next.hasUDSuffix())
+      return;
     size_t First = Last + 1 - Next.getLength(), Quote = Text.rfind('"', Last);
-    if (Next.isNot(tok::string_literal) || !Next.hasUDSuffix() ||
-        Text[First] != '"' || !startsWithReservedName(Text.substr(Quote + 1)))
+    if (Text[First] != '"' || !startsWithReservedName(Text.substr(Quote + 1)))
       return;
     // The character before the first escape sequence, or before the quote.
     size_t Spare =

@@ -24,7 +24,19 @@ struct Pair {
 };
 void initialised() { Pair Both(1, unknown()); }
 
+// A declaration with an error may be all that reads a download.
+// RUN: %exits 2 xfer-tidy --checks=-*,xfer-redundant-copy %s -- | count 0
+void download(const float *There, int Steps) {
+  float *Here = new float[1 << 16];
+  for (int Step = 0; Step < Steps; ++Step) {
+    cudaLaunchKernel(nullptr, 1, 1, nullptr);
+    cudaMemcpy(Here, There, 4 << 16, cudaMemcpyDeviceToHost);
+    auto Rounded = Absent::round(Here[0]);
+  }
+}
+
 // CHECK: errors.cu:11:17: error: use of undeclared identifier 'undeclared'
 // CHECK-NEXT: 11 | void broken() { undeclared(); }
 // CHECK: errors.cu:25:35: error: use of undeclared identifier 'unknown'
+// CHECK: errors.cu:34:5: error: unknown type name 'Absent'
 // CHECK: 1 file with errors, analysed in part

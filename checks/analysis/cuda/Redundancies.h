@@ -28,6 +28,10 @@ public:
   void on(const event::Escape &E);
   void on(const event::UnknownCall &E);
   void on(const event::Signal &) { add({Anything, Reading | Writing}); }
+  void on(const event::Mark &E) {
+    if (E.At.Marks == ir::Mark::LostCode)
+      add({Anything, Reading | Writing});
+  }
   void on(const event::BeginThread &E);
   void on(const event::EndIteration &E);
   void on(const event::Finish &E);

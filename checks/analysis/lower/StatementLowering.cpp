@@ -292,6 +292,8 @@ void StatementLowering::declare(const VarDecl &Variable) {
     Located Object{
         B.slot(sizeOf(Context, Type), F.Unit.string(Variable.getName())), Type};
     F.Exprs.bind(Variable, Object.Address);
+    if (Variable.isInvalidDecl())
+      B.mark(ir::Mark::LostCode);
     if (Init)
       F.Cleanups.scope([&] { F.Objects.initialize(Object, Init); });
     else if (Variable.isInvalidDecl())
