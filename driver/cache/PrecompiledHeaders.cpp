@@ -55,8 +55,10 @@ static Command withoutProject(Command Job) {
 static size_t costOf(StringRef Name) {
   return StringSwitch<size_t>(Name.split('/').first)
       .Cases({"torch", "ATen"}, 30)
-      .Cases({"thrust", "cub", "cuda"}, 10)
-      .Cases({"opencv2", "Eigen", "c10"}, 4)
+      .Cases({"thrust", "cub"}, 10)
+      .Cases({"opencv2", "Eigen", "c10", "cuda", "cooperative_groups",
+              "cooperative_groups.h"},
+             4)
       .Default(1);
 }
 
