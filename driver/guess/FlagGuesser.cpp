@@ -5,6 +5,7 @@
 #include "driver/guess/Installed.h"
 #include "driver/parse/Resources.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Regex.h"
 
 using namespace llvm;
@@ -35,8 +36,8 @@ std::vector<std::string> describe(const Guesses &Guessed, StringRef Directory) {
   Said.push_back("no flags were given, so these were guessed: " + List +
                  "; --init saves them in a config that you can edit");
   for (const std::string &Name : Guessed.Switches)
-    Said.push_back("the macro '" + Name + "' hides CUDA code, so -D" + Name +
-                   " was assumed");
+    Said.push_back(
+        formatv("the macro '{0}' hides CUDA code, so -D{0} was assumed", Name));
   return Said;
 }
 

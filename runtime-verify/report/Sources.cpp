@@ -44,10 +44,11 @@ static Markup drawHunk(std::span<const Edit> Edits,
       Offset += Before.size() + 1;
     return Offset;
   };
-  for (auto Each = Edits.rbegin(); Each != Edits.rend(); ++Each) {
-    size_t Begin = OffsetOf(Each->Where.Line, Each->Column);
-    Text.replace(Begin, OffsetOf(Each->Where.EndLine, Each->EndColumn) - Begin,
-                 Each->Text);
+  for (; !Edits.empty(); Edits = Edits.first(Edits.size() - 1)) {
+    const Edit &Last = Edits.back();
+    size_t Begin = OffsetOf(Last.Where.Line, Last.Column);
+    Text.replace(Begin, OffsetOf(Last.Where.EndLine, Last.EndColumn) - Begin,
+                 Last.Text);
   }
   std::erase(Text, '\r');
   std::vector<std::string> New = split(Text, '\n');

@@ -155,7 +155,10 @@ static void enterCall(const TracedCall &Call, const CUpti_CallbackData &Data) {
 static void leaveCall(const TracedCall &Call, const CUpti_CallbackData &Data) {
   // The call that loaded this library has an exit callback but had no entry
   // callback.
-  if (Open.Depth == 0 || --Open.Depth > 0 || !Open.Call.Site)
+  if (Open.Depth == 0)
+    return;
+  --Open.Depth;
+  if (Open.Depth > 0 || !Open.Call.Site)
     return;
   uint64_t Spent = Current->Records.end(Open.Call);
   // The time to start CUDA is not charged to the first call.

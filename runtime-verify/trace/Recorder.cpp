@@ -18,14 +18,14 @@ Recorder::findSite(const TracedCall &Function) {
   const void *Base = __builtin_frame_address(0);
   {
     std::lock_guard Guard(Lock);
-    if (Recording::Site *Known = Recent.find(Base, Function.Name.data()))
+    if (Recording::Site *Known = Recent.find(Base, &Function))
       return Known;
   }
   Stack Calls(Base);
   Recording::Site *Site = siteOf(Function, Calls);
   std::lock_guard Guard(Lock);
   if (Site)
-    Recent.add(Base, Function.Name.data(), std::move(Calls), *Site);
+    Recent.add(Base, &Function, std::move(Calls), *Site);
   else
     ++File.DroppedCalls;
   return Site;

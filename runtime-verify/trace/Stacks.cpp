@@ -43,7 +43,7 @@ bool Stack::isCurrent() const {
   return true;
 }
 
-Recording::Site *StackCache::find(const void *Base, const char *Function) {
+Recording::Site *StackCache::find(const void *Base, const void *Function) {
   if (auto Known = ByBase.find(Base); Known != ByBase.end())
     for (const Entry &Each : Known->second)
       if (Each.Function == Function && Each.Calls.isCurrent())
@@ -51,7 +51,7 @@ Recording::Site *StackCache::find(const void *Base, const char *Function) {
   return nullptr;
 }
 
-void StackCache::add(const void *Base, const char *Function, Stack Calls,
+void StackCache::add(const void *Base, const void *Function, Stack Calls,
                      Recording::Site &Site) {
   if (!Calls.canBeRecognised())
     return;

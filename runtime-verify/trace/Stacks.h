@@ -29,13 +29,13 @@ private:
 class StackCache {
 public:
   /// The site of the current stack, if that is known for this function.
-  Recording::Site *find(const void *Base, const char *Function);
-  void add(const void *Base, const char *Function, Stack Calls,
+  Recording::Site *find(const void *Base, const void *Function);
+  void add(const void *Base, const void *Function, Stack Calls,
            Recording::Site &Site);
 
 private:
   struct Entry {
-    const char *Function;
+    const void *Function;
     Stack Calls;
     Recording::Site *Site;
   };

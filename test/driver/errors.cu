@@ -38,5 +38,5 @@ void download(const float *There, int Steps) {
 // CHECK: errors.cu:11:17: error: use of undeclared identifier 'undeclared'
 // CHECK-NEXT: 11 | void broken() { undeclared(); }
 // CHECK: errors.cu:25:35: error: use of undeclared identifier 'unknown'
-// CHECK: errors.cu:34:5: error: unknown type name 'Absent'
+// CHECK: errors.cu:34:20: error: use of undeclared identifier 'Absent'
 // CHECK: 1 file with errors, analysed in part

@@ -3,6 +3,7 @@
 #include "driver/fix/rewrite/Calls.h"
 #include "driver/fix/rewrite/Loops.h"
 #include "driver/fix/rewrite/Rewrites.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace clang;
 
@@ -112,8 +113,8 @@ Expected<driver::Fix> copyRowsAtOnce(const RewriteJob &Job) {
       return refuse("the rows are not known to fit their strides, as a 2D copy "
                     "demands");
     std::string Base = Text.text(*Rows->Base);
-    Call +=
-        Base + ", " + Text.text(*Rows->Stride) + " * sizeof *" + Base + ", ";
+    Call += llvm::formatv("{0}, {1} * sizeof *{0}, ", Base,
+                          Text.text(*Rows->Stride));
   }
   std::string Height = Text.text(*Loop->Bound);
   Call += Text.text(*Arguments[2]) + ", " + Height;

@@ -58,8 +58,10 @@ static bool isNotInstalled(StringRef Name, const Headers &Toolkit) {
       });
   if (Name == "mbind")
     return Toolkit.find("get_mempolicy").empty();
-  // test/lowering/libraries.cu runs RMM's rows on a stand-in header.
-  return Name.starts_with("rmm::");
+  // test/lowering/libraries.cu runs RMM's rows on a stand-in header, and
+  // test/frameworks those of MATLAB and TensorRT.
+  return Name.starts_with("rmm::") || Name.starts_with("mx") ||
+         Name.starts_with("nvinfer1::");
 }
 
 /// Whether the host can call it, and it gives a status. That leaves out device

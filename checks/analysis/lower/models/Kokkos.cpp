@@ -53,7 +53,8 @@ public:
     Operand Data = data(F, {F.Calls.objectOf(Site), Site.ObjectType});
     // The strides depend on the layout.
     for (const Expr *Index : Site.Arguments)
-      Data = F.B.add(Data, F.B.multiply(F.Exprs.value(Index), Operand::unknown()));
+      Data =
+          F.B.add(Data, F.B.multiply(F.Exprs.value(Index), Operand::unknown()));
     return Data;
   }
 
