@@ -29,7 +29,7 @@ void initialised() { Pair Both(1, unknown()); }
 void download(const float *There, int Steps) {
   float *Here = new float[1 << 16];
   for (int Step = 0; Step < Steps; ++Step) {
-    cudaLaunchKernel(nullptr, 1, 1, nullptr);
+    kernel<<<1, 1>>>();
     cudaMemcpy(Here, There, 4 << 16, cudaMemcpyDeviceToHost);
     auto Rounded = Absent::round(Here[0]);
   }
