@@ -228,13 +228,11 @@ Expected<Command> Project::commandFor(StringRef File, const Config &Rules,
 
 FlagGuesser &Project::guesserFor(StringRef File) {
   StringRef Root = parent_path(File);
-  if (pathBelow(Opts.Directory, File) && Opts.Directory != "/")
+  std::optional<std::string> Marker = findAbove(FS, Root, {".git"});
+  if (Marker)
+    Root = parent_path(*Marker);
+  else if (pathBelow(Opts.Directory, File) && Opts.Directory != "/")
     Root = Opts.Directory;
-  for (StringRef Dir = parent_path(File); !Dir.empty(); Dir = parent_path(Dir))
-    if (FS.exists(absolutePath(Dir, ".git"))) {
-      Root = Dir;
-      break;
-    }
   return Guessers.try_emplace(Root.str(), FS, Root).first->second;
 }
 

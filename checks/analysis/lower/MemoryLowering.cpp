@@ -232,4 +232,23 @@ void MemoryLowering::release(Allocator Memory, Operand Pointer, StringRef Name,
           .Operands = {Pointer}});
 }
 
+Operand MemoryLowering::describe(Operand Pointer, Allocator Memory,
+                                 StringRef Name) {
+  B.emit({.Code = Op::Describe,
+          .Memory = Memory,
+          .Name = F.Unit.string(Name),
+          .Operands = {Pointer}});
+  return Pointer;
+}
+
+void MemoryLowering::transfer(Operand To, Operand From, Operand Size,
+                              Operand Way, Operand Stream, bool IsAsync,
+                              StringRef Name) {
+  B.emit({.Code = Op::Copy,
+          .Flags = uint16_t(IsAsync ? ir::Async : 0),
+          .Name = F.Unit.string(Name),
+          .Operands = {To, From, Size, Way, Stream, Operand::none(),
+                       Operand::none()}});
+}
+
 } // namespace xfer::lower

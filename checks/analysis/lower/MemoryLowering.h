@@ -41,6 +41,11 @@ public:
                    llvm::StringRef Name);
   void release(Allocator Memory, Operand Pointer, llvm::StringRef Name,
                uint16_t Flags = 0);
+  /// Says that \p Pointer is \p Memory, where nothing better is known of it.
+  Operand describe(Operand Pointer, Allocator Memory, llvm::StringRef Name);
+  /// A copy that CUDA makes. \p Way is a Direction.
+  void transfer(Operand To, Operand From, Operand Size, Operand Way,
+                Operand Stream, bool IsAsync, llvm::StringRef Name);
 
 private:
   bool holdsAddress(QualType Type) const;

@@ -42,8 +42,8 @@ public:
       return Copied;
     if (Accessors.contains(Site.Name)) {
       Located Self{F.Calls.objectOf(Site), Site.ObjectType};
-      return describe(F, data(F, Self), memoryIn(Self.Type),
-                      className(Self.Type));
+      return F.Memory.describe(data(F, Self), memoryIn(Self.Type),
+                               className(Self.Type));
     }
     unsigned Position = entryOf(Site.ObjectType).Size.value_or(0);
     if (!Site.isConstruction() || Position >= Site.Arguments.size() ||

@@ -3,7 +3,6 @@
 #include "checks/analysis/lower/FunctionLowering.h"
 #include "checks/analysis/lower/Names.h"
 #include "checks/analysis/lower/models/Models.h"
-#include "checks/analysis/lower/models/OwnerModel.h"
 
 using namespace clang;
 
@@ -27,8 +26,8 @@ public:
     // begins with its pointer, and has a destructor.
     if (!Site.ObjectType.isDestructedType())
       return Self;
-    return describe(F, F.B.load(Self, ir::Pointer), Allocator::Container,
-                    className(Site.ObjectType));
+    return F.Memory.describe(F.B.load(Self, ir::Pointer), Allocator::Container,
+                             className(Site.ObjectType));
   }
 };
 } // namespace

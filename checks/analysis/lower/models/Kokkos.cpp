@@ -108,10 +108,8 @@ private:
         (!Call && Class == "ViewCtorProp" && First->isPRValue());
     Operand Given = F.Exprs.evaluate(Site.Arguments[0]);
     discard(F, Site.Arguments.drop_front());
-    if (claims(First->getType())) {
-      Located Whole{Given, First->getType()};
-      borrow(F, Whole, data(F, Whole));
-    }
+    if (claims(First->getType()))
+      disown(F, {Given, First->getType()});
     setNumbers(F, Self);
     if (Allocates)
       allocate(F, Self, Operand::unknown());
@@ -132,14 +130,11 @@ private:
       F.B.emit(Op::Wait, {Operand::none()}, ir::Maybe);
     Direction Way =
         inDeviceMemory(To) ? Direction::HostToDevice : Direction::DeviceToHost;
-    F.B.emit(
-        {.Code = Op::Copy,
-         .Flags = uint16_t(IsAsync ? ir::Async : 0),
-         .Name = F.Unit.string("Kokkos::deep_copy"),
-         .Operands = {data(F, To), data(F, From), F.B.compute(Op::Unknown, {}),
-                      constant(llvm::to_underlying(Way)),
-                      IsAsync ? F.B.unknownPointer() : constant(0),
-                      Operand::none(), Operand::none()}});
+    Operand Target = data(F, To), Source = data(F, From);
+    Operand Size = F.B.compute(Op::Unknown, {});
+    F.Memory.transfer(Target, Source, Size, constant(llvm::to_underlying(Way)),
+                      IsAsync ? F.B.unknownPointer() : constant(0), IsAsync,
+                      "Kokkos::deep_copy");
   }
 
   Modelled deepCopy(FunctionLowering &F, const CallSite &Site) const {
@@ -167,7 +162,7 @@ private:
     StringRef Name = nameOf(&Site.Callee);
     setNumbers(F, To);
     if (Name != "create_mirror" && memoryIn(From.Type) == memoryIn(To.Type)) {
-      borrow(F, From, data(F, From));
+      disown(F, From);
       borrow(F, To, data(F, From));
       return Site.Result;
     }

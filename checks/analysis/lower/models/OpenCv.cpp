@@ -66,8 +66,8 @@ public:
     const Expr *Object = Member.getBase();
     if (nameOf(Member.getMemberDecl()) == "data" && isMat(Object->getType()) &&
         allocatesItself(Object))
-      describe(F, F.B.load(Address, ir::Pointer), Allocator::Container,
-               "cv::Mat");
+      F.Memory.describe(F.B.load(Address, ir::Pointer), Allocator::Container,
+                        "cv::Mat");
   }
 
   Modelled call(FunctionLowering &F, const CallSite &Site) const override {
@@ -185,7 +185,7 @@ private:
     Operand Data =
         F.B.load(fieldNamed(F, F.Exprs.locate(Written), "data"), ir::Pointer);
     return allocatesItself(Written)
-               ? describe(F, Data, Allocator::Container, "cv::Mat")
+               ? F.Memory.describe(Data, Allocator::Container, "cv::Mat")
                : Data;
   }
 
@@ -205,13 +205,10 @@ private:
       fill(F, Matrix);
     Operand Device = data(F, Matrix);
     Direction Way = Uploads ? Direction::HostToDevice : Direction::DeviceToHost;
-    F.B.emit({.Code = Op::Copy,
-              .Flags = uint16_t(Stream.isConstant() ? 0 : ir::Async),
-              .Name = F.Unit.string(Site.Name),
-              .Operands = {Uploads ? Device : Host, Uploads ? Host : Device,
-                           F.B.compute(Op::Unknown, {}),
-                           constant(llvm::to_underlying(Way)), Stream,
-                           Operand::none(), Operand::none()}});
+    F.Memory.transfer(Uploads ? Device : Host, Uploads ? Host : Device,
+                      F.B.compute(Op::Unknown, {}),
+                      constant(llvm::to_underlying(Way)), Stream,
+                      /*IsAsync=*/!Stream.isConstant(), Site.Name);
   }
 
   Modelled construct(FunctionLowering &F, const CallSite &Site) const {
@@ -228,10 +225,8 @@ private:
           return Type->isPointerType() || claims(Type) || nameOf(Type) == "Ptr";
         })) {
       for (const Expr *E : Given)
-        if (claims(E->getType())) {
-          Located Whole = F.Exprs.locate(E);
-          borrow(F, Whole, data(F, Whole));
-        }
+        if (claims(E->getType()))
+          disown(F, F.Exprs.locate(E));
       setNumbers(F, Self);
       borrow(F, Self, F.B.unknownPointer());
       return Operand::none();

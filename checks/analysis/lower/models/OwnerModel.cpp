@@ -44,7 +44,7 @@ Modelled OwnerModel::copyOrMove(FunctionLowering &F,
   if (Assigns)
     destroy(F, Self);
   if (!F.Context.hasSameUnqualifiedType(From.Type, Self.Type)) {
-    borrow(F, From, data(F, From));
+    disown(F, From);
     borrow(F, Self, data(F, From));
   } else if (Site.Arguments[0]->isLValue()) {
     copy(F, Self, From.Address);
@@ -75,17 +75,12 @@ void OwnerModel::borrow(FunctionLowering &F, Located Object,
   F.B.store(Words.Data, Data, ir::Pointer);
 }
 
-Operand OwnerModel::data(FunctionLowering &F, Located Object) const {
-  return F.B.load(layoutOf(F, Object).Data, ir::Pointer);
+void OwnerModel::disown(FunctionLowering &F, Located Object) const {
+  borrow(F, Object, data(F, Object));
 }
 
-Operand describe(FunctionLowering &F, Operand Pointer, Allocator Memory,
-                 StringRef Name) {
-  F.B.emit({.Code = Op::Describe,
-            .Memory = Memory,
-            .Name = F.Unit.string(Name),
-            .Operands = {Pointer}});
-  return Pointer;
+Operand OwnerModel::data(FunctionLowering &F, Located Object) const {
+  return F.B.load(layoutOf(F, Object).Data, ir::Pointer);
 }
 
 void setNumbers(FunctionLowering &F, Located Object) {

@@ -41,12 +41,10 @@ protected:
   void allocateIfEmpty(FunctionLowering &F, Located Object) const;
   /// Makes \p Object a view of memory that it does not own.
   void borrow(FunctionLowering &F, Located Object, Operand Data) const;
+  /// Keeps \p Object from releasing its buffer, which another now shares.
+  void disown(FunctionLowering &F, Located Object) const;
   Operand data(FunctionLowering &F, Located Object) const;
 };
-
-/// Says that \p Pointer is \p Memory, where nothing better is known of it.
-Operand describe(FunctionLowering &F, Operand Pointer, Allocator Memory,
-                 llvm::StringRef Name);
 
 /// Gives the numbers in \p Object, such as its shape, values that are not
 /// known.

@@ -126,10 +126,8 @@ void blockingCopy(FunctionLowering &F, Operand To, bool ToDevice, Operand From,
   Direction Way = ToDevice ? Direction::HostToDevice : Direction::DeviceToHost;
   if (ToDevice && FromDevice)
     Way = Direction::DeviceToDevice;
-  F.B.emit({.Code = Op::Copy,
-            .Name = F.Unit.string(Name),
-            .Operands = {To, From, Size, constant(static_cast<int64_t>(Way)),
-                         constant(0), Operand::none(), Operand::none()}});
+  F.Memory.transfer(To, From, Size, constant(static_cast<int64_t>(Way)),
+                    constant(0), /*IsAsync=*/false, Name);
 }
 
 } // namespace xfer::lower

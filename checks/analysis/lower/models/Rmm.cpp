@@ -5,7 +5,6 @@
 #include "checks/analysis/lower/FunctionLowering.h"
 #include "checks/analysis/lower/Names.h"
 #include "checks/analysis/lower/models/Models.h"
-#include "checks/analysis/lower/models/OwnerModel.h"
 #include "checks/analysis/lower/models/Ranges.h"
 
 using namespace clang;
@@ -37,7 +36,7 @@ public:
       Operand From = F.Exprs.value(Given[0]), Size = F.Exprs.value(Given[1]);
       Operand To = F.Memory.allocate(Allocator::Pool, Size, 0, Site.Name);
       F.B.store(Site.Result, To, ir::Pointer);
-      transfer(F, Site, To, From, Size, Direction::Inferred, ir::Async);
+      transfer(F, Site, To, From, Size, Direction::Inferred, /*IsAsync=*/true);
       return Operand::none();
     }
     if (Name == "data" || Name == "begin")
@@ -53,28 +52,25 @@ public:
     Located To{Site.Result ? Site.Result : F.Memory.temporary(Site.ResultType),
                Site.ResultType};
     transfer(F, Site, To.Address, From, F.Memory.size(To.Type),
-             Direction::DeviceToHost, 0);
+             Direction::DeviceToHost, /*IsAsync=*/false);
     return Site.Result ? Site.Result : F.Memory.load(To);
   }
 
 private:
   static Operand data(FunctionLowering &F, const CallSite &Site) {
-    return describe(F, F.B.load(F.Calls.objectOf(Site), ir::Pointer),
-                    Allocator::UnknownPool, className(Site.ObjectType));
+    return F.Memory.describe(F.B.load(F.Calls.objectOf(Site), ir::Pointer),
+                             Allocator::UnknownPool,
+                             className(Site.ObjectType));
   }
 
   void transfer(FunctionLowering &F, const CallSite &Site, Operand To,
-                Operand From, Operand Size, Direction Way,
-                uint16_t Flags) const {
+                Operand From, Operand Size, Direction Way, bool IsAsync) const {
     Operand Stream = Operand::unknown();
     for (const Expr *E : Site.Arguments)
       if (const LibraryModel *Model = Models.modelOf(E->getType()))
         Stream = Model->streamOf(F, F.Exprs.locate(E)).value_or(Stream);
-    F.B.emit({.Code = Op::Copy,
-              .Flags = Flags,
-              .Name = F.Unit.string(Site.Name),
-              .Operands = {To, From, Size, constant(llvm::to_underlying(Way)),
-                           Stream, Operand::none(), Operand::none()}});
+    F.Memory.transfer(To, From, Size, constant(llvm::to_underlying(Way)),
+                      Stream, IsAsync, Site.Name);
   }
 };
 } // namespace

@@ -187,10 +187,7 @@ private:
   Operand data() {
     Operand Data = B.load(Self, ir::Pointer);
     if (Memory != Allocator::Unknown)
-      B.emit({.Code = Op::Describe,
-              .Memory = Memory,
-              .Name = F.Unit.string(Name),
-              .Operands = {Data}});
+      F.Memory.describe(Data, Memory, Name);
     return Data;
   }
 

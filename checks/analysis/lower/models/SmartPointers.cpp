@@ -218,10 +218,7 @@ private:
                 Operand Pointer) const override {
     if (!elementType(Owner)->isRecordType() &&
         isDefaultDeleter(templateArgument(Owner, 1)))
-      F.B.emit({.Code = Op::Describe,
-                .Memory = Allocator::Container,
-                .Name = F.Unit.string("std::unique_ptr"),
-                .Operands = {Pointer}});
+      F.Memory.describe(Pointer, Allocator::Container, "std::unique_ptr");
   }
 };
 

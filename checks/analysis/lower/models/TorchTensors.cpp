@@ -141,12 +141,9 @@ private:
         Way(Placement::Cuda, Placement::Cpu, Direction::HostToDevice,
             Way(Placement::Cpu, Placement::Cuda, Direction::DeviceToHost,
                 constant(llvm::to_underlying(Direction::Inferred))));
-    B.emit({.Code = Op::Copy,
-            .Flags = uint16_t(IsAsync ? ir::Async : 0),
-            .Name = F.Unit.string(("at::Tensor::" + Name).str()),
-            .Operands = {To.Data, From.Data, From.Bytes, Stated,
-                         currentTorchStream(F), Operand::none(),
-                         Operand::none()}});
+    F.Memory.transfer(To.Data, From.Data, From.Bytes, Stated,
+                      currentTorchStream(F), IsAsync,
+                      ("at::Tensor::" + Name).str());
   }
 
   /// Nothing if only the run can tell.
@@ -220,9 +217,11 @@ private:
   }
 
   Modelled moveToDevice() {
-    Placement Target = Name == "cpu" ? Placement::Cpu : Placement::Cuda;
+    TensorOptions Options{.Device =
+                              Name == "cpu" ? Placement::Cpu : Placement::Cuda};
     if (Name == "to")
-      Target = readOptions(Site).Device.value_or(Placement::Unknown);
+      Options = readOptions(Site);
+    Placement Target = Options.Device.value_or(Placement::Unknown);
     std::optional<bool> IsAsync = isNonBlocking();
     if (Target == Placement::Unknown || !IsAsync)
       return operate();
@@ -245,9 +244,8 @@ private:
           transfer(To, From, *IsAsync);
           B.store(Data, To.Data, ir::Pointer);
         });
-    bool MayConvert = Name == "to" && readOptions(Site).ElementBytes;
     return give({B.load(Data, ir::Pointer), constant(Target),
-                 MayConvert ? Operand::unknown() : From.Bytes});
+                 Options.ElementBytes ? Operand::unknown() : From.Bytes});
   }
 
   Operand view() {
