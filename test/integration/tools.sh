@@ -7,13 +7,6 @@ tools=$PWD/build/tools
 
 ./setup.sh install ccache dpkg-dev file git libmpich-dev man-db pre-commit python3-yaml shellcheck zsh
 
-# The libraries whose models test/frameworks holds against their real headers.
-./setup.sh install lib{eigen3,opencv-core,spdlog,torch,trilinos-kokkos}-dev
-if [ ! -d "$tools/octave/usr" ]; then
-  mkdir -p "$tools/octave"
-  (cd "$tools/octave" && apt-get download -qq octave-dev && dpkg-deb -x ./*.deb .)
-fi
-
 from_conda_forge() {
   local client
   client=$(command -v micromamba || command -v mamba || command -v conda) || {
@@ -26,9 +19,17 @@ from_conda_forge() {
   }
 }
 
+# This comes first, since conda creates no environment in a directory that holds other files.
 [ -x "$tools/bin/nvim" ] ||
   from_conda_forge "$tools" actionlint=1.7 check-jsonschema nodejs=22 nvim=0.12
 PATH=$tools/bin:$PATH
+
+# The libraries whose models test/frameworks holds against their real headers.
+./setup.sh install lib{eigen3,opencv-core,spdlog,torch,trilinos-kokkos}-dev
+if [ ! -d "$tools/octave/usr" ]; then
+  mkdir -p "$tools/octave"
+  (cd "$tools/octave" && apt-get download -qq octave-dev && dpkg-deb -x ./*.deb .)
+fi
 [ -d "$tools/torch" ] || from_conda_forge "$tools/torch" --no-deps 'libtorch=2.14=cpu*'
 [ -d "$tools/rmm" ] || from_conda_forge "$tools/rmm" --no-deps librmm=22.06
 
