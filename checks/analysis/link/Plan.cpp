@@ -68,6 +68,13 @@ Plan::Plan(const Program &Code, const CallGraph &Calls, const Summaries &Does,
                ? Follow::WithinBudget
                : AtMost;
   };
+  // Host code that is called everywhere, as a logger is, mostly reports
+  // failures, which are never run. It must not keep CUDA code from being
+  // followed.
+  auto IsEverywhere = [&](EntityId Id) {
+    return !Does[Id].may(Effect::Relevant) &&
+           Weights[Id] * Runs[Id] / Effort > HostTotal;
+  };
   for (ArrayRef<EntityId> Members : Calls.components())
     for (EntityId Id : Members) {
       const Entity &Function = Code.Entities[Id];
@@ -77,13 +84,16 @@ Plan::Plan(const Program &Code, const CallGraph &Calls, const Summaries &Does,
         ArrayRef<EntityId> Callees;
         if (I.Code == ir::Op::Call)
           Callees = Calls.calleesOf(Function, I);
+        bool HasOneCallee = Callees.size() == 1;
         auto Add = [&](std::vector<double> &Into, Follow From) {
-          bool IsFollowed = Callees.size() == 1 && Choices[Callees[0]] >= From;
+          bool IsFollowed = HasOneCallee && Choices[Callees[0]] >= From;
           Into[Id] += Times * (IsFollowed               ? Into[Callees[0]]
                                : I.Code == ir::Op::Call ? WeightOfSummary
                                                         : 1);
         };
-        Add(Weights, Follow::WithinBudget);
+        bool IsAside = HasOneCallee && Does[Id].may(Effect::Relevant) &&
+                       IsEverywhere(Callees[0]);
+        Add(Weights, IsAside ? Follow::Always : Follow::WithinBudget);
         Add(WeightsIfWatched, Follow::IfWatched);
       });
       Choices[Id] = Choose(Id);
