@@ -124,7 +124,7 @@ Value Calls::callFunction(const ir::Instruction &I, EntityId Id,
 
 Value Calls::follow(const ir::Instruction &I, EntityId Id, Arguments Given) {
   std::optional<State> Before;
-  if (Others.isStarting())
+  if (Others.outlivesCallee())
     Before = M.Now;
   Value Result = Runner.enter(Id, Given, M.site(I));
   // A thread that never ends may be waiting for the one that started it, which
@@ -145,7 +145,7 @@ void Calls::cut(const ir::Instruction &I, EntityId Id, CutReason Why,
                  .Does = Does,
                  .Callee = &M.entity(Id),
                  .HasBody = true});
-  if (!Does.may(Effect::Returns) && !Others.isStarting())
+  if (!Does.may(Effect::Returns) && !Others.outlivesCallee())
     M.Now.reset();
 }
 

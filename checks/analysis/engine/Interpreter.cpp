@@ -212,18 +212,24 @@ Value Interpreter::execute(const ir::Instruction &I) {
   case Op::Stop:
     return nullptr;
   case Op::Mark:
-    if (I.Marks == ir::Mark::Overwritten) {
-      M.notify(event::StoreField{
-          Names.fieldOf(I.Operands[0]), {.MayBeOther = true}, Holder::Lasting});
-      return nullptr;
-    }
-    [[fallthrough]];
+    if (I.Marks != ir::Mark::Overwritten)
+      break;
+    M.notify(event::StoreField{
+        Names.fieldOf(I.Operands[0]), {.MayBeOther = true}, Holder::Lasting});
+    return nullptr;
+  case Op::BeginCallback:
+    Others.beginCallback();
+    break;
+  case Op::EndCallback:
+    Others.endCallback();
+    break;
   default:
-    for (const ir::Operand &O : I.Operands)
-      Values.push_back(O ? Names.operand(O) : nullptr);
-    Values.resize(std::max<size_t>(Values.size(), ir::MostNamedOperands));
-    return M.Properties->execute(I, Values);
+    break;
   }
+  for (const ir::Operand &O : I.Operands)
+    Values.push_back(O ? Names.operand(O) : nullptr);
+  Values.resize(std::max<size_t>(Values.size(), ir::MostNamedOperands));
+  return M.Properties->execute(I, Values);
 }
 
 } // namespace xfer::analysis

@@ -20,6 +20,14 @@ public:
 
   /// Whether the current frame has just started a thread on its own.
   bool isStarting() const;
+  /// A stream's host function is run where it is queued, by this frame.
+  void beginCallback() { Queuers.push_back(M.Top); }
+  void endCallback() {
+    if (isQueuing())
+      Queuers.pop_back();
+  }
+  /// Whether the current frame goes on even if its callee never returns.
+  bool outlivesCallee() const { return isStarting() || isQueuing(); }
   /// Notes what a new thread can reach: these pointers, and the variables that
   /// the functions among them name.
   void share(llvm::ArrayRef<Value> Given);
@@ -30,9 +38,12 @@ public:
   void meetAt(llvm::ArrayRef<Value> Signal);
 
 private:
+  bool isQueuing() const { return !Queuers.empty() && Queuers.back() == M.Top; }
+
   Machine &M;
   Algebra &A;
   Variables &Names;
+  llvm::SmallVector<const Frame *, 1> Queuers;
   llvm::SetVector<Value> Shared;
   llvm::SparseBitVector<> SharedGlobals;
 };
