@@ -16,21 +16,31 @@ static bool isForChecking(const DeviceWait &W) {
   return false;
 }
 
+static void warnOfOwnStream(const DeviceWait &W, Findings &Out) {
+  const Excess &Why = *W.Needless;
+  bool IsGiven = Why.Getter.empty();
+  auto &&Warning = Out.warn(
+      W.At, "this waits for the whole device, though all the work of " +
+                quoted(Why.Parameter->function()) + " went to " +
+                (IsGiven ? "the stream that it is given" : "one stream"));
+  Warning.variant("other-streams")
+      .standOn(statementBeside(W.At.Where, Why.Parameter))
+      .note(Why.Parameter,
+            IsGiven ? "the stream is given here"
+                    : "work on this tensor is ordered by " + quoted(Why.Getter))
+      .repeats(W.Loops)
+      .advise("wait for that stream alone, with cudaStreamSynchronize, "
+              "unless a caller relies on this to wait for others");
+  if (IsGiven)
+    Warning.requestFix(FixRequest{.What = FixRequest::Kind::WaitForStream,
+                                  .Subject = W.At.Where->place()});
+}
+
 static void warn(const DeviceWait &W, Findings &Out) {
   const Excess &Why = *W.Needless;
   switch (Why.Is) {
   case Excess::Kind::GivenStream:
-    Out.warn(W.At, "this waits for the whole device, though all the work of " +
-                       quoted(Why.Parameter->function()) +
-                       " went to the stream that it is given")
-        .variant("other-streams")
-        .standOn(statementBeside(W.At.Where, Why.Parameter))
-        .note(Why.Parameter, "the stream is given here")
-        .repeats(W.Loops)
-        .advise("wait for that stream alone, with cudaStreamSynchronize, "
-                "unless a caller relies on this to wait for others")
-        .requestFix(FixRequest{.What = FixRequest::Kind::WaitForStream,
-                               .Subject = W.At.Where->place()});
+    warnOfOwnStream(W, Out);
     return;
   case Excess::Kind::OtherThreads:
     Out.warn(W.At, "this waits for the whole device, and so for the streams of "

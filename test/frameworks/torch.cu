@@ -104,3 +104,10 @@ namespace at::native {
 // CHECK: :[[#@LINE+1]]:[[#]]: warning: 'at::native::own' is given tensors
 void own(const Tensor &keys) { count<<<1, 32>>>(nullptr, nullptr); }
 } // namespace at::native
+
+// CHECK: :[[#@LINE+4]]:3: warning: this waits for the whole device, though all the work of 'waitsForAll' went to one stream
+// CHECK: :[[#@LINE+1]]:[[#]]: note: work on this tensor is ordered by '{{.*}}getCurrentCUDAStream
+void waitsForAll(const at::Tensor &keys, int *bins) {
+  count<<<1, 1, 0, c10::cuda::getCurrentCUDAStream()>>>(keys.data_ptr<int>(), bins);
+  cudaDeviceSynchronize();
+}

@@ -86,10 +86,11 @@ void DeviceWaits::on(const event::Wait &E) {
       !Steps.size())
     return add({Step::Kind::Unknown});
 
-  const Site *Parameter = Given.parameterAround(E.At);
+  auto [Parameter, Getter] = Given.sourceAround(E.At);
   if (const Step *Work = Parameter ? soleWorkSince(Parameter) : nullptr;
       Work && !Work->Stream->number())
-    Record.Needless = {Excess::Kind::GivenStream, Work->Where, Parameter};
+    Record.Needless = {Excess::Kind::GivenStream, Work->Where, Parameter,
+                       Getter};
   else if (const Step &Last = Steps.back();
            Last.Is == Step::Kind::Work &&
            Handles.isThreadsOwn(Last.Stream, Gpus.selected()))

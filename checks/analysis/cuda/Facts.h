@@ -410,6 +410,8 @@ struct Excess {
   Kind Is;
   /// Some of the work that it is for, and the declaration of a given stream.
   const Site *Work, *Parameter = nullptr;
+  /// The call that gives the stream, if the parameter is a tensor.
+  std::string_view Getter;
 };
 
 /// A wait for the whole device.

@@ -26,9 +26,12 @@ GivenStreams::around(const ir::Instruction &I) {
   return Found;
 }
 
-const Site *GivenStreams::parameterAround(const ir::Instruction &I) {
+GivenStreams::Source GivenStreams::sourceAround(const ir::Instruction &I) {
   auto Around = around(I);
-  return Around.empty() ? nullptr : Around.front().first->Parameter;
+  if (Around.empty())
+    return {};
+  const Activation &Own = *Around.front().first;
+  return {Own.Parameter, Own.Getter};
 }
 
 void GivenStreams::noteWork(const ir::Instruction &I, Value Stream,

@@ -14,9 +14,15 @@ public:
       : M(M), Known(Known), Calls(Calls), Handles(Handles),
         Candidates(M.Output), Awaited(M.Output) {}
 
-  /// Declares the stream of the innermost function around \p I that is given
-  /// one, or is null.
-  const Site *parameterAround(const ir::Instruction &I);
+  /// What gives a function its stream.
+  struct Source {
+    const Site *Parameter = nullptr;
+    /// The call that gives the stream, if the parameter is a tensor.
+    std::string_view Getter;
+  };
+
+  /// That of the innermost function around \p I that has one, or else empty.
+  Source sourceAround(const ir::Instruction &I);
 
   void on(const event::Mark &E);
   void on(const event::Transfer &E);

@@ -5,6 +5,7 @@
 #include "checks/analysis/lower/models/Models.h"
 #include "checks/analysis/lower/models/OwnerModel.h"
 #include "checks/analysis/lower/models/Ranges.h"
+#include "checks/analysis/lower/models/Syntax.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace clang;

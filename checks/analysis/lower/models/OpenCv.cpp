@@ -6,6 +6,7 @@
 #include "checks/analysis/lower/models/Models.h"
 #include "checks/analysis/lower/models/OwnerModel.h"
 #include "checks/analysis/lower/models/Ranges.h"
+#include "checks/analysis/lower/models/Syntax.h"
 
 using namespace clang;
 

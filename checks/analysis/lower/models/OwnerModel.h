@@ -56,13 +56,6 @@ Operand fieldNamed(FunctionLowering &F, Located Object, llvm::StringRef Name);
 /// Evaluates \p Given for its effects.
 void discard(FunctionLowering &F, Arguments Given);
 
-/// \p E without the conversions, temporaries and default arguments around it.
-const clang::Expr *unwrapped(const clang::Expr *E);
-
-/// The initialiser of the constant or the local variable that \p E names, if
-/// nothing else is assigned to it, or null.
-const clang::Expr *onlyValueOf(const clang::Expr *E);
-
 } // namespace xfer::lower
 
 #endif // XFER_CHECKS_ANALYSIS_LOWER_MODELS_OWNERMODEL_H

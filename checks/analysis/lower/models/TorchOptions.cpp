@@ -5,6 +5,7 @@
 #include "checks/analysis/lower/Names.h"
 #include "checks/analysis/lower/Types.h"
 #include "checks/analysis/lower/models/OwnerModel.h"
+#include "checks/analysis/lower/models/Syntax.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/CheckedArithmetic.h"
