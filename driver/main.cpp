@@ -217,10 +217,8 @@ static Expected<ExitStatus> dumpStage(const Options &Opts, Session &Run) {
   if (!Files)
     return Files.takeError();
   ArrayRef<Unit> Units = Run.load(*Files);
-  std::vector<const ir::Module *> Modules;
-  for (const Unit &Each : Units)
-    if (Each.IR)
-      Modules.push_back(&*Each.IR);
+  DecodedModules Decoded(modulesOf(Units));
+  std::vector<const ir::Module *> Modules = Decoded.all();
 
   std::string Text;
   raw_string_ostream Out(Text);

@@ -123,13 +123,14 @@ static std::vector<Warning *> askersOf(Report &Result) {
 }
 
 static std::vector<Task> tasksOf(Report &Result, const Session &Run) {
-  proof::Sources Code;
-  for (const Unit &Each : Run.units()) {
-    Code.IsPartial |= !Each.IR || !Each.Errors.empty();
-    if (Each.IR)
-      Code.Modules.push_back(&*Each.IR);
-  }
   std::vector<Warning *> Askers = askersOf(Result);
+  if (Askers.empty())
+    return {};
+  DecodedModules Decoded(modulesOf(Run.units()));
+  proof::Sources Code{.Modules = Decoded.all(),
+                      .IsPartial = any_of(Run.units(), [](const Unit &Each) {
+                        return !Each.IR || !Each.Errors.empty();
+                      })};
   auto Requests = map_to_vector(
       Askers, [](const Warning *Each) { return &*Each->What.RequestedFix; });
   std::map<std::string, std::vector<Wish>> BySource;

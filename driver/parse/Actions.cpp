@@ -1,7 +1,6 @@
 // The two things that a parse makes: a module of IR, or a precompiled header.
 
 #include "driver/parse/Actions.h"
-#include "checks/analysis/ir/Serialization.h"
 #include "checks/analysis/lower/Lower.h"
 #include "checks/analysis/lower/models/Models.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -48,8 +47,8 @@ public:
   void HandleTranslationUnit(ASTContext &Context) override {
     ir::Module IR = lower::lowerTranslationUnit(
         Context, *lower::createModels(Opts.Wrappers), Opts);
-    llvm::raw_string_ostream Out(Result.IR);
-    ir::write(IR, Out);
+    if (llvm::Error Fault = EncodedModule::of(IR).moveInto(Result.IR))
+      Result.Fault = toString(std::move(Fault));
     Result.Wrappers = matchWrappers(Context, Opts, IR);
   }
 

@@ -4,6 +4,7 @@
 #define XFER_DRIVER_PARSE_ACTIONS_H
 
 #include "checks/analysis/lower/Wrapper.h"
+#include "driver/parse/EncodedModule.h"
 #include "driver/parse/Includes.h"
 #include "driver/parse/Parser.h"
 #include "driver/parse/WrapperMatch.h"
@@ -11,8 +12,10 @@
 namespace xfer::driver {
 
 struct Lowered {
-  /// A serialised module, or nothing if Clang could not start.
-  std::string IR;
+  /// None if Clang could not start, or if lowering made IR that is not valid.
+  std::optional<EncodedModule> IR;
+  /// What is wrong with that IR.
+  std::string Fault;
   std::vector<ParseError> Errors;
   /// The dialect in which the errors may go away.
   std::optional<Dialect> Alternative;

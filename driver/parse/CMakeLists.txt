@@ -5,6 +5,7 @@ add_library(xfer-parse STATIC
   CompilerMacros.cpp
   DialectAction.cpp
   Directives.cpp
+  EncodedModule.cpp
   ErrorCollector.cpp
   ExecutionSpaces.cpp
   IncludeScanner.cpp

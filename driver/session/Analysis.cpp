@@ -1,7 +1,6 @@
 // Links modules and runs the checks, or takes the findings from the cache.
 
 #include "driver/session/Analysis.h"
-#include "checks/analysis/ir/Serialization.h"
 #include "checks/analysis/starts/Analysis.h"
 #include "driver/config/ConfigFormat.h"
 #include "driver/version/BuildInfo.h"
@@ -65,14 +64,15 @@ static std::vector<Occurrence> runChecks(const analysis::Facts &Program,
   return Found;
 }
 
-static Analysis analyseHere(ArrayRef<const ir::Module *> Modules,
+static Analysis analyseHere(ArrayRef<const EncodedModule *> Modules,
                             const ConfigMap &Configs, const LoadOptions &Opts,
                             unsigned Effort) {
   std::optional<StoredStarts> Starts(Opts.Cache);
+  auto Decoded = std::make_unique<DecodedModules>(Modules);
   analysis::Facts Program = analysis::analyse(
-      Modules, {.Effort = Effort,
-                .Threads = std::min(Opts.Limits.workers(), MostThreads),
-                .Store = Starts ? &*Starts : nullptr});
+      Decoded->all(), {.Effort = Effort,
+                       .Threads = std::min(Opts.Limits.workers(), MostThreads),
+                       .Store = Starts ? &*Starts : nullptr});
   Analysis Result{runChecks(Program, Configs), coverageOf(Program)};
   Result.Counts = {{"programs", Program.Programs.size()},
                    {"starts run", Program.Stats.Starts},
@@ -82,13 +82,14 @@ static Analysis analyseHere(ArrayRef<const ir::Module *> Modules,
                    {"cut by the work budget", Result.Understood.Cuts.size()}};
   // The worker ends here, which is quicker than freeing all that.
   BuryPointer(std::make_unique<analysis::Facts>(std::move(Program)));
+  BuryPointer(std::move(Decoded));
   return Result;
 }
 
-static Expected<Analysis> analyseInWorker(ArrayRef<const ir::Module *> Modules,
-                                          const ConfigMap &Configs,
-                                          const LoadOptions &Opts,
-                                          unsigned Effort) {
+static Expected<Analysis>
+analyseInWorker(ArrayRef<const EncodedModule *> Modules,
+                const ConfigMap &Configs, const LoadOptions &Opts,
+                unsigned Effort) {
   std::optional<Expected<Analysis>> Result;
   runInWorkers<Analysis>(
       AnalysisJob, 1, Opts.Limits,
@@ -104,12 +105,11 @@ static std::string digestOf(function_ref<void(raw_ostream &)> Print) {
   return digest(Text);
 }
 
-static std::string cacheKey(ArrayRef<const ir::Module *> Modules,
+static std::string cacheKey(ArrayRef<const EncodedModule *> Modules,
                             const ConfigMap &Configs, unsigned Effort) {
   std::vector<std::string> ModuleDigests;
-  for (const ir::Module *Each : Modules)
-    ModuleDigests.push_back(
-        digestOf([&](raw_ostream &Out) { ir::write(*Each, Out); }));
+  for (const EncodedModule *Each : Modules)
+    ModuleDigests.push_back(digest(Each->Bytes));
 
   std::map<StringRef, const Config *> Ordered;
   for (const auto &Each : Configs)
@@ -129,7 +129,7 @@ static std::string cacheKey(ArrayRef<const ir::Module *> Modules,
       encodeKey(build::AnalysisDigest, ModuleDigests, ConfigDigests, Effort));
 }
 
-Expected<Analysis> analyse(ArrayRef<const ir::Module *> Modules,
+Expected<Analysis> analyse(ArrayRef<const EncodedModule *> Modules,
                            const ConfigMap &Configs, const LoadOptions &Opts,
                            unsigned Effort) {
   if (!Opts.Cache)

@@ -24,7 +24,7 @@ struct Analysis {
 
 /// The work is done in a worker, under the limits of \p Opts. \p Effort is the
 /// factor on the analysis's own budgets.
-llvm::Expected<Analysis> analyse(llvm::ArrayRef<const ir::Module *> Modules,
+llvm::Expected<Analysis> analyse(llvm::ArrayRef<const EncodedModule *> Modules,
                                  const ConfigMap &Configs,
                                  const LoadOptions &Opts, unsigned Effort);
 

@@ -3,7 +3,6 @@
 #include "driver/session/Session.h"
 #include "driver/io/Writing.h"
 #include "driver/session/WrapperReview.h"
-#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -56,7 +55,7 @@ static void dropFragmentErrors(MutableArrayRef<Unit> Units) {
   for (Unit &Each : Units)
     if (!Each.Errors.empty() && Fragments.contains(Each.File))
       Each = {.File = Each.File,
-              .IR = ir::Module{.MainFile = Each.File},
+              .IR = cantFail(EncodedModule::of({.MainFile = Each.File})),
               .Wrappers = Each.Wrappers};
 }
 
@@ -117,10 +116,8 @@ Expected<ConfigMap> Session::configsOf(ArrayRef<Unit> Units) {
     if (!Includer)
       return Includer.takeError();
     Result[Each.File] = &*Includer;
-    DenseSet<ir::StringId> Seen = {0};
-    for (const ir::Span &Where : Each.IR->Spans) {
-      StringRef File = Each.IR->Strings[Where.File];
-      if (!Seen.insert(Where.File).second || Result.contains(File))
+    for (StringRef File : Each.IR->Files) {
+      if (Result.contains(File))
         continue;
       Expected<const Config &> Own = Sources.configs().forFile(File);
       if (!Own)
@@ -172,13 +169,11 @@ Expected<Report> Session::check(const Selection &Files, ArrayRef<Unit> Units,
   if (Opts.WantsRemarks)
     addRemarks(Files, Units, Result);
   Clock::time_point Start = Clock::now();
-  std::vector<const ir::Module *> Modules;
   StringSet<> Named(from_range, Files.Headers);
   bool WantsHeaders = false;
   for (const Unit &Each : Units) {
     if (!Each.IR)
       continue;
-    Modules.push_back(&*Each.IR);
     auto Parsed = Files.Sources.find(Each.File);
     if (Parsed == Files.Sources.end() || !Parsed->second.OnlyForHeader) {
       Named.insert(Each.File);
@@ -187,7 +182,8 @@ Expected<Report> Session::check(const Selection &Files, ArrayRef<Unit> Units,
   }
   Analysis Found;
   if (Error Failure =
-          analyse(Modules, *Configs, Opts.Loading, Opts.Effort).moveInto(Found))
+          analyse(modulesOf(Units), *Configs, Opts.Loading, Opts.Effort)
+              .moveInto(Found))
     return Failure;
   Result.Stats.PeakWorkerMemory = peakWorkerMemory();
   Result.Stats.Analysis = Clock::now() - Start;

@@ -35,17 +35,25 @@ static uint64_t factsVersion() {
 }
 
 Expected<Unit> readUnit(const Lowered &Parsed) {
-  if (Parsed.IR.empty())
+  if (!Parsed.Fault.empty())
+    return createStringError(Parsed.Fault);
+  if (!Parsed.IR)
     return createStringError(Parsed.Errors.empty()
                                  ? "the parser did not start"
                                  : Parsed.Errors.front().Message);
-  Unit Result{.Errors = Parsed.Errors,
+  return Unit{.File = Parsed.IR->MainFile,
+              .IR = Parsed.IR,
+              .Errors = Parsed.Errors,
               .Headers = Parsed.Included.Project,
               .Wrappers = Parsed.Wrappers};
-  if (Error Failure = ir::read(Parsed.IR).moveInto(Result.IR))
-    return Failure;
-  Result.File = Result.IR->MainFile;
-  return Result;
+}
+
+std::vector<const EncodedModule *> modulesOf(ArrayRef<Unit> Units) {
+  std::vector<const EncodedModule *> Modules;
+  for (const Unit &Each : Units)
+    if (Each.IR)
+      Modules.push_back(&*Each.IR);
+  return Modules;
 }
 
 std::string toFactsFile(Lowered Result, StringRef Directory) {
@@ -65,8 +73,8 @@ static std::optional<std::string> moved(StringRef File, StringRef From,
   return std::nullopt;
 }
 
-static void relocate(Unit &Facts, StringRef From, StringRef To,
-                     FileSystem &FS) {
+static void relocate(Lowered &Facts, ir::Module &Code, StringRef From,
+                     StringRef To, FileSystem &FS) {
   auto Relocate = [&](std::string &File) {
     if (File.empty() || isFile(FS, File))
       return;
@@ -74,13 +82,12 @@ static void relocate(Unit &Facts, StringRef From, StringRef To,
       File = realPath(FS, *Here);
   };
   std::set<ir::StringId> Files;
-  for (const ir::Span &Each : Facts.IR->Spans)
+  for (const ir::Span &Each : Code.Spans)
     Files.insert(Each.File);
   for (ir::StringId File : Files)
-    Relocate(Facts.IR->Strings[File]);
-  for_each(Facts.Headers, Relocate);
-  Relocate(Facts.IR->MainFile);
-  Relocate(Facts.File);
+    Relocate(Code.Strings[File]);
+  for_each(Facts.Included.Project, Relocate);
+  Relocate(Code.MainFile);
 }
 
 Expected<Unit> readFactsFile(FileSystem &FS, StringRef Path,
@@ -100,10 +107,16 @@ Expected<Unit> readFactsFile(FileSystem &FS, StringRef Path,
     Body = decode<FactsBody>(Stored->Body);
   if (!Body)
     return createStringError("it is damaged; emit it again");
-  Expected<Unit> Facts = readUnit(Body->Result);
-  if (Facts && Body->Directory != Directory)
-    relocate(*Facts, Body->Directory, Directory, FS);
-  return Facts;
+  // Anything may have written it, so its IR is verified at once.
+  if (Lowered &Facts = Body->Result; Facts.IR) {
+    Expected<ir::Module> Code = ir::read(Facts.IR->Bytes);
+    if (!Code)
+      return Code.takeError();
+    if (Body->Directory != Directory)
+      relocate(Facts, *Code, Body->Directory, Directory, FS);
+    Facts.IR = cantFail(EncodedModule::of(*Code));
+  }
+  return readUnit(Body->Result);
 }
 
 static std::string escapeForMake(StringRef Path) {

@@ -12,7 +12,7 @@ struct Unit {
   /// Its real path.
   std::string File;
   /// With errors, it holds what could be parsed.
-  std::optional<ir::Module> IR;
+  std::optional<EncodedModule> IR;
   std::vector<ParseError> Errors;
   /// The real paths of the project's headers that it includes.
   std::vector<std::string> Headers;
@@ -21,8 +21,11 @@ struct Unit {
   std::string Failure;
 };
 
-/// Fails if \p Parsed has no IR, or IR that is not valid.
+/// Fails if \p Parsed has no IR.
 llvm::Expected<Unit> readUnit(const Lowered &Parsed);
+
+/// The IR of those of \p Units that have any.
+std::vector<const EncodedModule *> modulesOf(llvm::ArrayRef<Unit> Units);
 
 /// The contents of a facts file for the \p Result of a parse in \p Directory.
 std::string toFactsFile(Lowered Result, llvm::StringRef Directory);
