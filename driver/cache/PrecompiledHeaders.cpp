@@ -48,6 +48,7 @@ static Command withoutProject(Command Job) {
   Flags &Options = Job.Options;
   Options.QuoteDirs = Options.IncludeDirs = Options.ForcedIncludes = {};
   Options.Macros = {};
+  Options.Templates = {};
   return Job;
 }
 

@@ -15,6 +15,7 @@ enum class FlagEffect {
   IncludeDir,
   QuoteDir,
   ForcedInclude,
+  HeaderTemplate,
   /// Clang takes it under its short name, with an absolute path.
   ClangPath,
   TemplateDepth,
@@ -69,6 +70,8 @@ inline constexpr FlagRow Nvcc[] = {
     {"-ccbin", "--compiler-bindir", V::One, E::HostCompiler},
     {"-Xcompiler", "--compiler-options", V::List, E::HostFlags},
     {"-optf", "--options-file", V::List, E::OptionsFile},
+    // The linter's own, for a tree that was never built.
+    {"--header-template", "", V::One, E::HeaderTemplate},
 
     {"-G", "--device-debug", V::None, E::Macro, "__CUDACC_DEBUG__"},
     {"-dc", "--device-c", V::None, E::Macro, "__CUDACC_RDC__"},

@@ -112,6 +112,7 @@ private:
   Error apply(const FlagRow &Row, StringRef Value);
   Error applyItem(const FlagRow &Row, StringRef Item);
   Error readOptionsFile(StringRef Name, FlagSyntax Syntax);
+  Error addTemplate(StringRef Value);
   void passToClang(StringRef Word);
 
   std::string path(StringRef Name) const {
@@ -250,6 +251,8 @@ Error Translator::applyItem(const FlagRow &Row, StringRef Item) {
     Result.ForcedIncludes.push_back(isFile(FS, path(Item)) ? path(Item)
                                                            : Item.str());
     break;
+  case FlagEffect::HeaderTemplate:
+    return addTemplate(Item);
   case FlagEffect::ClangPath:
     Result.Other.push_back(Row.Short.str() + path(Item));
     break;
@@ -286,6 +289,18 @@ Error Translator::applyItem(const FlagRow &Row, StringRef Item) {
   case FlagEffect::OptionsFile:
     return readOptionsFile(Item, FlagSyntax::Nvcc);
   }
+  return Error::success();
+}
+
+Error Translator::addTemplate(StringRef Value) {
+  auto [File, Header] = Value.rsplit('=');
+  if (Header.empty())
+    return createStringError("--header-template takes FILE=HEADER, not '" +
+                             Value + "'");
+  if (Expected<std::string> Text = readText(FS, path(File)); !Text)
+    return createStringError("cannot read the header template '" + File +
+                             "': " + toString(Text.takeError()));
+  Result.Templates[Header.str()] = path(File);
   return Error::success();
 }
 

@@ -5,6 +5,7 @@
 
 #include "driver/io/Files.h"
 #include "llvm/ADT/ArrayRef.h"
+#include <map>
 #include <set>
 #include <vector>
 
@@ -25,6 +26,9 @@ struct Flags {
   std::vector<std::string> Macros;
   std::vector<std::string> QuoteDirs, IncludeDirs;
   std::vector<std::string> ForcedIncludes;
+  /// For each header that the build would generate, as includes spell it, the
+  /// file that it is made from.
+  std::map<std::string, std::string> Templates;
   /// The macros that options such as `-rdc=true` define, after all of those.
   std::set<std::string> Implied;
   /// GPU architectures, as in `__CUDA_ARCH_LIST__`: the one of the last

@@ -3,6 +3,7 @@
 
 #include "driver/guess/FlagGuesser.h"
 #include "driver/guess/Installed.h"
+#include "driver/parse/IncludeScanner.h"
 #include "driver/parse/Resources.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -13,6 +14,7 @@ using namespace llvm;
 namespace xfer::driver {
 
 constexpr size_t MostFlagsShown = 12;
+constexpr StringLiteral TemplateFlag = "--header-template=";
 
 std::vector<std::string> relativeFlags(const Guesses &Guessed,
                                        StringRef Directory) {
@@ -38,67 +40,70 @@ std::vector<std::string> describe(const Guesses &Guessed, StringRef Directory) {
   for (const std::string &Name : Guessed.Switches)
     Said.push_back(
         formatv("the macro '{0}' hides CUDA code, so -D{0} was assumed", Name));
+  for (StringRef Flag : Flags)
+    if (Flag.starts_with(TemplateFlag))
+      Said.push_back(
+          formatv("'{0}' is not generated yet, so it was made from its "
+                  "template, with every option off and every value 0",
+                  Flag.rsplit('=').second));
   return Said;
 }
 
 struct FlagGuesser::Walk {
   const Command &Job;
-  std::vector<std::string> QuoteDirs = Job.Options.QuoteDirs,
-                           IncludeDirs = Job.Options.IncludeDirs;
-  FlagList Flags;
+  /// Those of `Job`, with what was guessed.
+  Flags Options = Job.Options;
+  FlagList Guessed;
   StringSet<> Visited;
 };
 
-bool FlagGuesser::isInSystem(StringRef Header) {
+bool FlagGuesser::isInAny(ArrayRef<std::string> Directories,
+                          StringRef Header) const {
+  return any_of(Directories, [&](StringRef Dir) {
+    return isFile(FS, absolutePath(Dir, Header));
+  });
+}
+
+bool FlagGuesser::isInSystem(StringRef Header) const {
   // The headers of the C++ library have bare names.
   return Header.find_first_of("./") == StringRef::npos ||
-         any_of(ArrayRef<std::string>{"/usr/include", "/usr/local/include",
-                                      "/usr/include/x86_64-linux-gnu",
-                                      "/usr/include/aarch64-linux-gnu",
-                                      resourceDirectory() + "/include"},
-                [&](StringRef Dir) {
-                  return isFile(FS, absolutePath(Dir, Header));
-                });
+         isInAny({"/usr/include", "/usr/local/include",
+                  "/usr/include/x86_64-linux-gnu",
+                  "/usr/include/aarch64-linux-gnu",
+                  resourceDirectory() + "/include"},
+                 Header);
 }
 
 std::optional<std::string> FlagGuesser::resolve(const Directive &Include,
                                                 StringRef Includer,
                                                 Walk &State) {
   StringRef Header = Include.Name;
-  auto In = [&](ArrayRef<std::string> Dirs) -> std::optional<std::string> {
-    for (StringRef Dir : Dirs)
-      if (std::string File = absolutePath(Dir, Header); isFile(FS, File))
-        return realPath(FS, File);
-    return std::nullopt;
-  };
-  bool IsQuoted = Include.Is == Directive::Kind::Quoted;
-  if (IsQuoted) {
-    if (auto Beside = In(sys::path::parent_path(Includer).str()))
-      return Beside;
-    if (auto Known = In(State.QuoteDirs))
-      return Known;
-  }
-  if (auto Known = In(State.IncludeDirs))
+  if (auto Known = findInclude(FS, Include, Includer, State.Options))
     return Known;
-  if (In(State.Job.Cuda.IncludeDirs))
+  if (isInAny(State.Job.Cuda.IncludeDirs, Header))
     return std::nullopt;
 
   auto [Library, IsNew] = Installed.try_emplace(Header.split('/').first);
   if (IsNew)
     Library->second = flagsOfInstalled(FS, Root, Header);
-  State.Flags.insert_range(Library->second);
+  State.Guessed.insert_range(Library->second);
   if (Header == "omp.h")
-    State.Flags.insert("-fopenmp");
+    State.Guessed.insert("-fopenmp");
+  bool IsQuoted = Include.Is == Directive::Kind::Quoted;
   if (!Library->second.empty() || (!IsQuoted && isInSystem(Header)))
     return std::nullopt;
 
-  std::optional<std::string> Dir = Tree.directoryOf(Header, Includer);
-  if (!Dir)
-    return std::nullopt;
-  // -iquote keeps the directory's other files from hiding system headers.
-  (IsQuoted ? State.QuoteDirs : State.IncludeDirs).push_back(*Dir);
-  State.Flags.insert((IsQuoted ? "-iquote" : "-I") + *Dir);
-  return In(*Dir);
+  if (std::optional<std::string> Dir = Tree.directoryOf(Header, Includer)) {
+    // -iquote keeps the directory's other files from hiding system headers.
+    (IsQuoted ? State.Options.QuoteDirs : State.Options.IncludeDirs)
+        .push_back(*Dir);
+    State.Guessed.insert((IsQuoted ? "-iquote" : "-I") + *Dir);
+  } else if (auto Template = Tree.templateOf(Header, Includer);
+             Template && !isInSystem(Header)) {
+    State.Options.Templates[Header.str()] = *Template;
+    State.Guessed.insert((TemplateFlag + *Template + "=" + Header).str());
+  }
+  return findInclude(FS, Include, Includer, State.Options);
 }
 
 void FlagGuesser::visit(const std::string &File, Walk &State) {
@@ -111,13 +116,13 @@ void FlagGuesser::visit(const std::string &File, Walk &State) {
     if (Step.Is == Directive::Kind::Quoted ||
         Step.Is == Directive::Kind::Angled)
       if (std::optional<std::string> Header = resolve(Step, File, State))
-        visit(*Header, State);
+        visit(realPath(FS, *Header), State);
 }
 
 FlagList FlagGuesser::searchPathOf(const Command &Job) {
   Walk State{Job};
   visit(Job.File, State);
-  return std::move(State.Flags);
+  return std::move(State.Guessed);
 }
 
 std::set<std::string> FlagGuesser::switches() const {

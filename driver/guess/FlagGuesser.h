@@ -55,7 +55,9 @@ private:
   /// The project's file that \p Include names, if there is one.
   std::optional<std::string> resolve(const Directive &Include,
                                      llvm::StringRef Includer, Walk &State);
-  bool isInSystem(llvm::StringRef Header);
+  bool isInAny(llvm::ArrayRef<std::string> Directories,
+               llvm::StringRef Header) const;
+  bool isInSystem(llvm::StringRef Header) const;
 
   FileSystem &FS;
   std::string Root;

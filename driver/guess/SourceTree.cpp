@@ -36,31 +36,53 @@ static size_t sharedDepth(StringRef Left, StringRef Right) {
       .count('/');
 }
 
-std::optional<std::string> SourceTree::directoryOf(StringRef Header,
-                                                   StringRef Includer) {
+std::optional<StringRef> SourceTree::nearest(StringRef Name,
+                                             StringRef Includer) {
   if (!Files) {
     Files.emplace();
     size_t Count = 0;
     walkProject(FS, Root, [&](StringRef File) {
       (*Files)[sys::path::filename(File)].emplace_back(File);
+      Directories.insert(sys::path::filename(sys::path::parent_path(File)));
       return ++Count < MostFiles;
     });
   }
-  std::string Ending = ("/" + Header).str();
+  std::string Ending = ("/" + Name).str();
   std::vector<StringRef> Holders;
-  for (StringRef File : (*Files)[sys::path::filename(Header)])
+  for (StringRef File : (*Files)[sys::path::filename(Name)])
     if (File.ends_with(Ending))
       Holders.push_back(File);
   if (Holders.empty())
     return std::nullopt;
-  return std::ranges::min(Holders, {},
-                          [&](StringRef File) {
-                            return std::tuple(
-                                -int64_t(sharedDepth(File, Includer)),
-                                File.count('/'), File);
-                          })
-      .drop_back(Ending.size())
-      .str();
+  return std::ranges::min(Holders, {}, [&](StringRef File) {
+    return std::tuple(-int64_t(sharedDepth(File, Includer)), File.count('/'),
+                      File);
+  });
+}
+
+std::optional<std::string> SourceTree::directoryOf(StringRef Header,
+                                                   StringRef Includer) {
+  if (std::optional<StringRef> File = nearest(Header, Includer))
+    return File->drop_back(Header.size() + 1).str();
+  return std::nullopt;
+}
+
+std::optional<std::string> SourceTree::templateOf(StringRef Header,
+                                                  StringRef Includer) {
+  auto Find = [&](StringRef Name) -> std::optional<std::string> {
+    for (StringRef Ending : {".in", ".cmake", ".cmake.in"})
+      if (std::optional<StringRef> File =
+              nearest((Name + Ending).str(), Includer))
+        return File->str();
+    return std::nullopt;
+  };
+  if (std::optional<std::string> File = Find(Header))
+    return File;
+  // A build may put it among the project's headers, but not among a library's.
+  return Directories.contains(
+             sys::path::filename(sys::path::parent_path(Header)))
+             ? Find(sys::path::filename(Header))
+             : std::nullopt;
 }
 
 bool SourceTree::wantsCxx20() const {

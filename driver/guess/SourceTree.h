@@ -5,7 +5,7 @@
 
 #include "driver/io/Files.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
-#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
 #include <vector>
 
 namespace xfer::driver {
@@ -26,14 +26,24 @@ public:
   std::optional<std::string> directoryOf(llvm::StringRef Header,
                                          llvm::StringRef Includer);
 
+  /// The file from which the build would make \p Header, such as `config.h.in`.
+  std::optional<std::string> templateOf(llvm::StringRef Header,
+                                        llvm::StringRef Includer);
+
   /// Whether the build files at the root ask for C++20.
   bool wantsCxx20() const;
 
 private:
+  /// Of the files whose paths end with \p Name, the nearest to \p Includer.
+  std::optional<llvm::StringRef> nearest(llvm::StringRef Name,
+                                         llvm::StringRef Includer);
+
   FileSystem &FS;
   std::string Root;
   /// Paths, by their last part.
   std::optional<llvm::StringMap<std::vector<std::string>>> Files;
+  /// The last parts of the directories that hold them.
+  llvm::StringSet<> Directories;
 };
 
 } // namespace xfer::driver

@@ -8,6 +8,7 @@ add_library(xfer-parse STATIC
   EncodedModule.cpp
   ErrorCollector.cpp
   ExecutionSpaces.cpp
+  HeaderTemplate.cpp
   IncludeScanner.cpp
   Includes.cpp
   Parser.cpp

@@ -26,24 +26,32 @@ const std::vector<Directive> &IncludeScanner::directives(StringRef File) {
   return Entry->second;
 }
 
-void IncludeScanner::follow(const Directive &Step, StringRef Directory,
-                            Walk &State) {
+std::optional<std::string> findInclude(FileSystem &FS, const Directive &Include,
+                                       StringRef Includer,
+                                       const Flags &Options) {
   SmallVector<StringRef> Path;
-  if (Step.Is == Directive::Kind::Quoted) {
-    Path.push_back(Directory);
-    append_range(Path, State.Options.QuoteDirs);
+  if (Include.Is == Directive::Kind::Quoted) {
+    Path.push_back(sys::path::parent_path(Includer));
+    append_range(Path, Options.QuoteDirs);
   }
-  append_range(Path, State.Options.IncludeDirs);
-  for (StringRef Dir : Path) {
-    std::string File = absolutePath(Dir, Step.Name);
-    if (!isFile(FS, File))
-      continue;
-    if (State.Result.Headers.insert(realPath(FS, File)).second)
-      visit(File, Step.Conditional, State);
-    return;
-  }
-  if (!Step.Conditional && !State.Lost)
+  append_range(Path, Options.IncludeDirs);
+  for (StringRef Dir : Path)
+    if (std::string File = absolutePath(Dir, Include.Name); isFile(FS, File))
+      return File;
+  if (auto Made = Options.Templates.find(Include.Name);
+      Made != Options.Templates.end())
+    return Made->second;
+  return std::nullopt;
+}
+
+void IncludeScanner::follow(const Directive &Step, StringRef Includer,
+                            Walk &State) {
+  if (auto File = findInclude(FS, Step, Includer, State.Options)) {
+    if (State.Result.Headers.insert(realPath(FS, *File)).second)
+      visit(*File, Step.Conditional, State);
+  } else if (!Step.Conditional && !State.Lost) {
     State.Libraries.addHeader(Step.Name);
+  }
 }
 
 void IncludeScanner::visit(StringRef File, bool Conditional, Walk &State) {
@@ -58,15 +66,15 @@ void IncludeScanner::visit(StringRef File, bool Conditional, Walk &State) {
     else if (Step.Is == Directive::Kind::Computed)
       State.Lost = true;
     else
-      follow({Step.Is, Step.Name, Conditional || Step.Conditional},
-             sys::path::parent_path(File), State);
+      follow({Step.Is, Step.Name, Conditional || Step.Conditional}, File,
+             State);
   }
 }
 
 IncludeSurvey IncludeScanner::survey(const Command &Job) {
   Walk State{Job.Options};
   for (const std::string &Header : Job.Options.ForcedIncludes)
-    follow({Directive::Kind::Quoted, Header}, "/", State);
+    follow({Directive::Kind::Quoted, Header}, "/<command line>", State);
   visit(Job.File, /*Conditional=*/false, State);
   return std::move(State.Result);
 }

@@ -17,6 +17,12 @@ struct IncludeSurvey {
   LibraryIncludes Libraries;
 };
 
+/// The project's file that \p Include names in the file \p Includer, or the
+/// template that it is made from.
+std::optional<std::string> findInclude(FileSystem &FS, const Directive &Include,
+                                       llvm::StringRef Includer,
+                                       const Flags &Options);
+
 /// Reads each file once, however many sources include it.
 class IncludeScanner {
 public:
@@ -28,7 +34,7 @@ private:
   struct Walk;
 
   const std::vector<Directive> &directives(llvm::StringRef File);
-  void follow(const Directive &Step, llvm::StringRef Directory, Walk &State);
+  void follow(const Directive &Step, llvm::StringRef Includer, Walk &State);
   void visit(llvm::StringRef File, bool Conditional, Walk &State);
 
   FileSystem &FS;

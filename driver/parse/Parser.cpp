@@ -5,6 +5,7 @@
 #include "driver/io/FilteredFileSystem.h"
 #include "driver/parse/DialectAction.h"
 #include "driver/parse/ErrorCollector.h"
+#include "driver/parse/HeaderTemplate.h"
 #include "driver/parse/Resources.h"
 #include "driver/parse/Respelling.h"
 #include "driver/version/BuildInfo.h"
@@ -23,6 +24,9 @@ namespace xfer::driver {
 
 constexpr llvm::StringLiteral DialectPath = "/<xfer-tidy>/nvcc-dialect.cuh";
 constexpr llvm::StringLiteral PrecompiledPath = "/<xfer-tidy>/system.pch";
+
+/// Holds the headers that are made from templates, which are the project's.
+constexpr llvm::StringLiteral GeneratedDirectory = "/<generated>/";
 
 constexpr std::pair<StringRef, StringRef> EmbeddedFiles[] = {
 #include "driver/parse/Dialect.inc"
@@ -89,6 +93,8 @@ std::vector<std::string> clangArguments(const Command &Job) {
     append_values(Args, "-iquote", Dir);
   for (const std::string &Dir : Options.IncludeDirs)
     append_values(Args, "-I", Dir);
+  if (!Options.Templates.empty())
+    append_values(Args, "-I", GeneratedDirectory.str());
   // Clang would put /usr/include before the C++ library, which needs it after.
   for (const std::string &Dir : Job.Cuda.IncludeDirs)
     if (Dir != "/usr/include")
@@ -106,8 +112,11 @@ std::string clangIdentity() {
 }
 
 std::string identityOf(const Command &Job) {
+  const auto &Templates = Job.Options.Templates;
   return encodeKey(clangIdentity(), Job.File, Job.MayBeCuda, Job.Reading,
-                   Job.Options.HostCompiler, clangArguments(Job));
+                   Job.Options.HostCompiler,
+                   std::vector(Templates.begin(), Templates.end()),
+                   clangArguments(Job));
 }
 
 static FileSystemRef parserView(const Command &Job, FileSystemRef FS,
@@ -131,6 +140,11 @@ static FileSystemRef parserView(const Command &Job, FileSystemRef FS,
   auto Memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   for (auto [Name, Text] : EmbeddedFiles)
     Memory->addFileNoOwn(EmbeddedDirectory + Name, 0, {Text, Name});
+  for (const auto &[Header, Template] : Job.Options.Templates)
+    if (std::optional<std::string> Text =
+            expectedToOptional(readText(*FS, Template)))
+      Memory->addFile(GeneratedDirectory + Header, 0,
+                      MemoryBuffer::getMemBufferCopy(fillTemplate(*Text)));
   if (!Opts.Precompiled.empty())
     Memory->addFileNoOwn(PrecompiledPath, 0,
                          {Opts.Precompiled, PrecompiledPath});
