@@ -50,6 +50,20 @@ static std::pair<size_t, bool> nearness(const ir::Module &A,
   return {std::distance(Begin, Common.first), First == Second};
 }
 
+/// An inline function is taken from the first module that has it. Where
+/// programs take it from the same, they can share what is learnt of its
+/// callers.
+static void putSharedFirst(MutableArrayRef<ModuleList> Programs) {
+  DenseMap<const ir::Module *, int> Users;
+  for (const ModuleList &Members : Programs)
+    for (const ir::Module *Unit : Members)
+      ++Users[Unit];
+  for (ModuleList &Members : Programs)
+    std::ranges::sort(Members, {}, [&](const ir::Module *Unit) {
+      return std::pair(-Users[Unit], StringRef(Unit->MainFile));
+    });
+}
+
 namespace {
 
 class Draft {
@@ -97,6 +111,7 @@ public:
     Programs.reserve(Drafts.size());
     for (Draft &Program : Drafts)
       Programs.push_back(std::move(Program.Members));
+    putSharedFirst(Programs);
     return Programs;
   }
 
