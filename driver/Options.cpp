@@ -191,7 +191,7 @@ static std::vector<Option> optionTable(Options &O) {
       {"-j", "N", "use N cores (default: all)",
        parsed(Limits.Jobs, parseCount)},
       {"--timeout", "SECONDS",
-       "limit on a file, and on the analysis (default: 300)",
+       "limit on a file, and on the analysis (default: 300 or more)",
        parsed(Limits.Timeout, Seconds)},
       {"--effort", "N", "give the analysis N times its budget (default: 1)",
        parsed(O.Session.Effort, parsePositive)},

@@ -115,7 +115,7 @@ void runInWorkers(const JobKind &Kind, size_t Count, const WorkerLimits &Limits,
   std::list<Worker> Running;
   for (size_t Next = 0; Next < Count || !Running.empty();) {
     if (Next < Count && Running.size() < Most) {
-      if (Expected<Worker> Child = startWorker(Next, Limits.Timeout, Work))
+      if (Expected<Worker> Child = startWorker(Next, Limits.timeFor(1), Work))
         Running.push_back(std::move(*Child));
       else
         Done(Next, Child.takeError());
@@ -137,7 +137,7 @@ void runInWorkers(const JobKind &Kind, size_t Count, const WorkerLimits &Limits,
       if (Pipe.revents != 0)
         Done(Current->Job, takeReply(*Current, Kind));
       else
-        Done(Current->Job, killOverdue(*Current, Kind, Limits.Timeout));
+        Done(Current->Job, killOverdue(*Current, Kind, Limits.timeFor(1)));
       Running.erase(Current);
     }
   }

@@ -6,6 +6,7 @@
 #include "checks/analysis/ir/Encoding.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
+#include <algorithm>
 #include <chrono>
 
 namespace xfer::driver {
@@ -13,9 +14,14 @@ namespace xfer::driver {
 struct WorkerLimits {
   /// 0 for one on each core.
   unsigned Jobs = 0;
-  std::chrono::seconds Timeout{300};
+  std::optional<std::chrono::seconds> Timeout;
 
   unsigned workers() const;
+  /// The time for a job on that many files. Only the default grows with them.
+  std::chrono::seconds timeFor(size_t Files) const {
+    return Timeout.value_or(
+        std::chrono::seconds(std::max<size_t>(300, 10 * Files)));
+  }
 };
 
 /// What error messages call a kind of job.

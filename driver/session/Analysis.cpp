@@ -92,7 +92,7 @@ analyseInWorker(ArrayRef<const EncodedModule *> Modules,
                 unsigned Effort) {
   std::optional<Expected<Analysis>> Result;
   runInWorkers<Analysis>(
-      AnalysisJob, 1, Opts.Limits,
+      AnalysisJob, 1, {.Timeout = Opts.Limits.timeFor(Modules.size())},
       [&](size_t) { return analyseHere(Modules, Configs, Opts, Effort); },
       [&](size_t, Expected<Analysis> Reply) { Result = std::move(Reply); });
   return std::move(*Result);

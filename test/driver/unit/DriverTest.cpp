@@ -15,6 +15,13 @@ using Strings = std::vector<std::string>;
 
 namespace {
 
+TEST(WorkerLimits, OnlyTheDefaultTimeGrowsWithTheFiles) {
+  using namespace std::chrono_literals;
+  EXPECT_EQ(WorkerLimits().timeFor(1), 300s);
+  EXPECT_EQ(WorkerLimits().timeFor(200), 2000s);
+  EXPECT_EQ(WorkerLimits{.Timeout = 2s}.timeFor(200), 2s);
+}
+
 class DriverTest : public testing::Test {
 protected:
   void addFile(const Twine &Path, StringRef Text) {
