@@ -19,11 +19,11 @@ static bool isForChecking(const DeviceWait &W) {
 static void warnOfOwnStream(const DeviceWait &W, Findings &Out) {
   const Excess &Why = *W.Needless;
   bool IsGiven = Why.Getter.empty();
-  auto &&Warning = Out.warn(
+  Warning &Made = Out.warn(
       W.At, "this waits for the whole device, though all the work of " +
                 quoted(Why.Parameter->function()) + " went to " +
                 (IsGiven ? "the stream that it is given" : "one stream"));
-  Warning.variant("other-streams")
+  Made.variant("other-streams")
       .standOn(statementBeside(W.At.Where, Why.Parameter))
       .note(Why.Parameter,
             IsGiven ? "the stream is given here"
@@ -32,8 +32,8 @@ static void warnOfOwnStream(const DeviceWait &W, Findings &Out) {
       .advise("wait for that stream alone, with cudaStreamSynchronize, "
               "unless a caller relies on this to wait for others");
   if (IsGiven)
-    Warning.requestFix(FixRequest{.What = FixRequest::Kind::WaitForStream,
-                                  .Subject = W.At.Where->place()});
+    Made.requestFix(FixRequest{.What = FixRequest::Kind::WaitForStream,
+                               .Subject = W.At.Where->place()});
 }
 
 static void warn(const DeviceWait &W, Findings &Out) {
