@@ -173,8 +173,7 @@ bool DryRunner::isCurrent(const Fix &TheFix) {
     auto [Known, IsNew] = Result.Files.try_emplace(Each.Where.File);
     ChangedFile &File = Known->second;
     if (IsNew)
-      File.After = File.Before =
-          expectedToOptional(readText(*Disk, Each.Where.File)).value_or("");
+      File.After = File.Before = textOrEmpty(*Disk, Each.Where.File);
     std::string &Digest = Digests[Each.Where.File];
     if (Digest.empty())
       Digest = digest(File.After);

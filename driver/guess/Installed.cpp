@@ -83,9 +83,7 @@ std::vector<std::string> flagsOfInstalled(FileSystem &FS, StringRef Root,
     append_values(Flags, "-isystem" + *Torch + "/torch/csrc/api/include",
                   "-DTORCH_EXTENSION_NAME=extension");
     std::string Demands =
-        expectedToOptional(
-            readText(FS, *Torch + "/torch/csrc/api/include/torch/all.h"))
-            .value_or("");
+        textOrEmpty(FS, *Torch + "/torch/csrc/api/include/torch/all.h");
     if (StringRef(Demands).contains("#error C++20"))
       Flags.emplace_back("-std=c++20");
     // A build for the CPU lacks this one header of those for CUDA.

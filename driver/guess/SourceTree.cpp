@@ -89,9 +89,7 @@ bool SourceTree::wantsCxx20() const {
   Regex Asks("(std=(c|gnu)\\+\\+|(CXX|CUDA)_STANDARD +|cxx_std_)2[0a3]");
   return any_of(ArrayRef<StringRef>{"CMakeLists.txt", "Makefile", "setup.py"},
                 [&](StringRef Name) {
-                  return Asks.match(
-                      expectedToOptional(readText(FS, absolutePath(Root, Name)))
-                          .value_or(""));
+                  return Asks.match(textOrEmpty(FS, absolutePath(Root, Name)));
                 });
 }
 

@@ -26,6 +26,11 @@ constexpr llvm::StringLiteral ByteOrderMark = "\xEF\xBB\xBF";
 llvm::Expected<std::string> readText(FileSystem &FS, llvm::StringRef Path,
                                      uint64_t Limit = MaxSourceBytes);
 
+/// The same, but empty where that fails.
+inline std::string textOrEmpty(FileSystem &FS, llvm::StringRef Path) {
+  return llvm::expectedToOptional(readText(FS, Path)).value_or("");
+}
+
 /// Prepares \p Text for a parser that insists on UTF-8: drops a byte-order
 /// mark, and puts a private-use character in place of each stray byte.
 std::string toStrictUtf8(llvm::StringRef Text);

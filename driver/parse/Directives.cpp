@@ -36,7 +36,7 @@ static std::vector<std::string> wantedBy(const scan::Directive &Test,
 }
 
 std::vector<Directive> readDirectives(FileSystem &FS, StringRef File) {
-  std::string Text = expectedToOptional(readText(FS, File)).value_or("");
+  std::string Text = textOrEmpty(FS, File);
   SmallVector<scan::Token> Tokens;
   SmallVector<scan::Directive> Lines;
   if (clang::scanSourceForDependencyDirectives(Text, Tokens, Lines))

@@ -98,10 +98,11 @@ analyseInWorker(ArrayRef<const EncodedModule *> Modules,
   return std::move(*Result);
 }
 
-static std::string digestOf(function_ref<void(raw_ostream &)> Print) {
+static std::string digestOf(const Config &Rules) {
   SmallString<0> Text;
   raw_svector_ostream Out(Text);
-  Print(Out);
+  printConfig(Rules, Out);
+  Out << Rules.Tuning.Directory;
   return digest(Text);
 }
 
@@ -119,10 +120,7 @@ static std::string cacheKey(ArrayRef<const EncodedModule *> Modules,
   for (auto [File, Rules] : Ordered) {
     std::string &Known = Digests[Rules];
     if (Known.empty())
-      Known = digestOf([&](raw_ostream &Out) {
-        printConfig(*Rules, Out);
-        Out << Rules->Tuning.Directory;
-      });
+      Known = digestOf(*Rules);
     ConfigDigests.emplace_back(File, Known);
   }
   return digest(

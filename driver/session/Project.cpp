@@ -247,8 +247,8 @@ Error Project::addSharedGuesses(Selection &Result) {
   for (auto &[Root, Guesser] : Guessers) {
     std::set<std::string> Switches = Guesser.switches();
     std::optional<std::string> Standard = Guesser.standard();
-    for (auto &[File, Each] : Result.Sources) {
-      if (!Each.IsGuessed || &guesserFor(File) != &Guesser)
+    for (Source &Each : make_second_range(Result.Sources)) {
+      if (Each.Guesser != &Guesser)
         continue;
       if (Standard && Each.Job.Options.Standard.empty())
         if (Error Failure = addGuess(*Standard, Each.Job, Result))
@@ -291,14 +291,15 @@ Error Project::addSource(StringRef File, Selection &Result) {
     return Failure;
   bool IsGuessed = !*Build && !Opts.FixedFlags && Rules->Flags.empty() &&
                    !findAbove(FS, parent_path(File), {FlagsFileName});
-  if (IsGuessed)
-    for (const std::string &Flag : guesserFor(Real).searchPathOf(*Job))
+  FlagGuesser *Guesser = IsGuessed ? &guesserFor(Real) : nullptr;
+  if (Guesser)
+    for (const std::string &Flag : Guesser->searchPathOf(*Job))
       if (Error Failure = addGuess(Flag, *Job, Result))
         return Failure;
   keepSystemHeadersApart(*Job);
   Result.Sources.emplace(
       Real,
-      Source{.Job = std::move(*Job), .Rules = &*Rules, .IsGuessed = IsGuessed});
+      Source{.Job = std::move(*Job), .Rules = &*Rules, .Guesser = Guesser});
   return Error::success();
 }
 

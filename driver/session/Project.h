@@ -28,8 +28,8 @@ struct Source {
   /// It is parsed only because it includes a named header, and its own findings
   /// are not reported.
   bool OnlyForHeader = false;
-  /// Nothing gave it any flags.
-  bool IsGuessed = false;
+  /// What guesses its flags, if nothing gave it any.
+  FlagGuesser *Guesser = nullptr;
 };
 
 struct Selection {

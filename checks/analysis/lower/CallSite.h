@@ -5,7 +5,7 @@
 
 #include "checks/analysis/lower/Builder.h"
 #include "clang/AST/DeclCXX.h"
-#include "clang/AST/Expr.h"
+#include "clang/AST/ExprCXX.h"
 
 namespace xfer::lower {
 
@@ -32,6 +32,11 @@ struct CallSite {
   /// The address for a returned or constructed object, or none.
   Operand Result;
   ir::SpanId InMacro;
+
+  /// The arguments without the defaults at their end.
+  lower::Arguments writtenArguments() const {
+    return Arguments.take_until(llvm::IsaPred<clang::CXXDefaultArgExpr>);
+  }
 
   bool isConstruction() const {
     return llvm::isa<clang::CXXConstructorDecl>(Callee);

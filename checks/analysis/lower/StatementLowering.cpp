@@ -119,12 +119,13 @@ void StatementLowering::markGivenStreams(const FunctionDecl &Function) {
       IsGiven = true;
     }
   }
+  if (IsGiven)
+    return;
   for (const ParmVarDecl *Parameter : Function.parameters()) {
     const LibraryModel *Model =
         F.Models.modelOf(Parameter->getType().getNonReferenceType());
     auto Here = F.at(Parameter->getSourceRange());
-    if (Modelled Stream =
-            Model && !IsGiven ? Model->ambientStreamOf(F) : std::nullopt)
+    if (Modelled Stream = Model ? Model->ambientStreamOf(F) : std::nullopt)
       return B.emit({.Code = Op::Mark,
                      .Marks = ir::Mark::GivenStream,
                      .Name = F.Unit.string(Model->ambientStreamName()),

@@ -47,7 +47,6 @@ inline bool mayHoldPointers(clang::QualType Type) {
 bool holdsOnlyNumbers(clang::QualType Type);
 
 /// Whether it is `cudaStream_t` or `CUstream`.
-
 bool isStream(clang::QualType Type);
 bool isMemoryPool(clang::QualType Type);
 std::optional<unsigned> streamParameter(const clang::FunctionDecl &Function);

@@ -4,7 +4,6 @@
 #include "checks/analysis/lower/Names.h"
 #include "checks/analysis/lower/models/Models.h"
 #include "checks/analysis/lower/models/OwnerModel.h"
-#include "checks/analysis/lower/models/Ranges.h"
 #include "checks/analysis/lower/models/Syntax.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -139,8 +138,7 @@ private:
   }
 
   Modelled deepCopy(FunctionLowering &F, const CallSite &Site) const {
-    Arguments Given = Site.Arguments.take_while(
-        std::not_fn(llvm::IsaPred<CXXDefaultArgExpr>));
+    Arguments Given = Site.writtenArguments();
     Arguments Sides = Given.take_back(2);
     auto IsOnDevice = [&](const Expr *E) {
       return memoryIn(E->getType()) == Allocator::Device;

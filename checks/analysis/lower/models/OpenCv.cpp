@@ -5,7 +5,6 @@
 #include "checks/analysis/lower/Names.h"
 #include "checks/analysis/lower/models/Models.h"
 #include "checks/analysis/lower/models/OwnerModel.h"
-#include "checks/analysis/lower/models/Ranges.h"
 #include "checks/analysis/lower/models/Syntax.h"
 
 using namespace clang;
@@ -95,9 +94,7 @@ public:
     if (Site.isConstruction() && nameOf(Site.ObjectType) == "_OutputArray" &&
         Given.size() == 1 && nameOf(Given[0]->getType()) == "GpuMat" &&
         !Given[0]->getType().isConstQualified()) {
-      Located Output = F.Exprs.locate(Given[0]);
-      allocateIfEmpty(F, Output);
-      setNumbers(F, Output);
+      fill(F, F.Exprs.locate(Given[0]));
       return Operand::none();
     }
     return std::nullopt;
@@ -213,8 +210,7 @@ private:
   }
 
   Modelled construct(FunctionLowering &F, const CallSite &Site) const {
-    Arguments Given = Site.Arguments.take_while(
-        std::not_fn(llvm::IsaPred<CXXDefaultArgExpr>));
+    Arguments Given = Site.writtenArguments();
     auto Takes = [&](auto Test) {
       return llvm::any_of(Given,
                           [&](const Expr *E) { return Test(E->getType()); });

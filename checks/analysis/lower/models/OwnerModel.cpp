@@ -35,8 +35,7 @@ Modelled OwnerModel::copyOrMove(FunctionLowering &F,
   bool Assigns = Site.Callee.getOverloadedOperator() == OO_Equal;
   if ((!Assigns && !Site.isConstruction()) || Site.Arguments.empty() ||
       className(Site.Arguments[0]->getType()) != className(Site.ObjectType) ||
-      !llvm::all_of(Site.Arguments.drop_front(),
-                    llvm::IsaPred<CXXDefaultArgExpr>))
+      Site.writtenArguments().size() > 1)
     return std::nullopt;
   Located From = F.Exprs.locate(Site.Arguments[0]);
   Located Self{F.Calls.objectOf(Site), Site.ObjectType};

@@ -4,7 +4,6 @@
 #include "checks/analysis/lower/models/TorchOptions.h"
 #include "checks/analysis/lower/Names.h"
 #include "checks/analysis/lower/Types.h"
-#include "checks/analysis/lower/models/OwnerModel.h"
 #include "checks/analysis/lower/models/Syntax.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/StringSwitch.h"
